@@ -1,0 +1,26 @@
+#pragma once
+
+#include "app/options.hpp"
+#include "bench/workload.hpp"
+
+#include <vector>
+
+namespace torusbench {
+
+/// A variant with one value for each of its parameters.
+struct Candidate {
+    const Variant* variant = nullptr;
+    Values parameters;
+    bool named = false; ///< asked for by its full name, so that passing over it is an error
+};
+
+/// The run's cases are every candidate on every problem.
+struct CaseList {
+    std::vector<Problem> problems;
+    std::vector<Candidate> candidates;
+};
+
+/// Expands the lists, the globs and `--set`. The result points into `workload`.
+CaseList list_cases(const Options& options, const Workload& workload);
+
+} // namespace torusbench

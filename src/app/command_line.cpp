@@ -1,0 +1,93 @@
+#include "app/command_line.hpp"
+
+#include "app/build_info.hpp"
+#include "core/error.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace torusbench {
+namespace {
+
+using Command = CommandLine::Command;
+
+void add_option(CLI::App& app, const OptionSpec& spec, OptionTexts& options) {
+    const std::string name = spec.name;
+    CLI::Option* option = nullptr;
+    if (spec.takes == OptionSpec::Takes::nothing) {
+        option = app.add_flag_function(
+            "--" + name, [&options, name](std::int64_t on) { options[name] = {on > 0 ? "true" : "false"}; }, spec.help);
+    } else {
+        // One value each time, or CLI11 would take a glob such as [us]* for a list and swallow stray words.
+        option = app.add_option("--" + name, CLI::callback_t{}, spec.help)->type_name(spec.value)->expected(1);
+        option->take_all()->each([&options, name](const std::string& value) { options[name].push_back(value); });
+    }
+    option->ignore_case();
+}
+
+void add_options(CLI::App& app, const Names& names, OptionTexts& options) {
+    for (const OptionSpec& spec : measure_options())
+        if (std::ranges::count(names, spec.name) > 0) add_option(app, spec, options);
+}
+
+/// Names the first word that no option or command took.
+void refuse_extras(const CLI::App& app) {
+    for (const std::string& word : app.remaining()) {
+        Names known;
+        if (word.starts_with('-')) {
+            for (const CLI::Option* option : app.get_options())
+                if (option->nonpositional()) known.push_back(option->get_name());
+            const std::string name = word.substr(0, word.find('='));
+            throw bad_input("{} has no option '{}'{}", app.get_name(), name, hint(name, known));
+        }
+        for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
+        throw bad_input("unexpected word '{}' (the values of a list are joined by commas){}", word, hint(word, known));
+    }
+    for (const CLI::App* command : app.get_subcommands()) refuse_extras(*command);
+}
+
+} // namespace
+
+CommandLine parse_command_line(const Names& arguments) {
+    CommandLine line;
+    CLI::App app("Measures stencil variants on all ranks at once, to show whether strided access beats\n"
+                 "neighbour tables when the cores share an L3. Lists are measured in every combination.\n",
+                 "bench_mpi");
+    app.ignore_case()->allow_extras()->require_subcommand(0, 1);
+    app.get_formatter()->column_width(28);
+    app.set_version_flag("--version", "bench_mpi " + to_text(build_info().at("version")));
+    for (const OptionSpec& spec : measure_options()) add_option(app, spec, line.options);
+
+    const auto command = [&](CLI::App& parent, const char* name, Command which, const char* help) {
+        return parent.add_subcommand(name, help)->callback([&line, which] { line.command = which; });
+    };
+    command(app, "list", Command::list, "workloads, variants and their parameters")
+        ->add_flag("--json", line.json, "as JSON")
+        ->ignore_case();
+    add_options(*command(app, "machine", Command::machine, "placement, caches, vector unit and counters"),
+                {"threads", "counters"}, line.options);
+    CLI::App* grid = app.add_subcommand("grid", "`grid info GRID` and `grid export GRID FILE`");
+    CLI::App* info = command(*grid, "info", Command::grid_info, "a grid's kind, sizes and lattice");
+    info->add_option("GRID", line.grid, "torus:NXxNY or an ICON grid file")->required();
+    info->add_flag("--json", line.json, "as JSON")->ignore_case();
+    CLI::App* write = command(*grid, "export", Command::grid_export, "write a torus as an ICON grid file");
+    write->add_option("GRID", line.grid, "torus:NXxNY or an ICON torus file")->required();
+    write->add_option("FILE", line.file, "the file to write")->required();
+    add_options(*write, {"overwrite"}, line.options);
+
+    const auto showing = [](std::string text) { return CommandLine{Command::show_text, {}, std::move(text), {}, {}}; };
+    try {
+        app.parse(Names(arguments.rbegin(), arguments.rend() - 1));
+    } catch (const CLI::CallForHelp&) {
+        return showing(app.help());
+    } catch (const CLI::CallForVersion&) {
+        return showing(app.version() + "\n");
+    } catch (const CLI::ParseError& error) {
+        throw bad_input("{}. See bench_mpi --help", error.what());
+    }
+    refuse_extras(app);
+    if (grid->parsed() && line.command == Command::measure)
+        throw bad_input("grid needs a command: `grid info GRID` or `grid export GRID FILE`");
+    return line;
+}
+
+} // namespace torusbench

@@ -1,0 +1,101 @@
+#include "app/catalogue.hpp"
+#include "app/commands.hpp"
+#include "app/outputs.hpp"
+#include "app/run_record.hpp"
+#include "app/study.hpp"
+#include "measure/events.hpp"
+#include "measure/group.hpp"
+#include "report/overview.hpp"
+#include "report/progress.hpp"
+#include "report/table.hpp"
+#include "report/terminal.hpp"
+
+namespace torusbench {
+namespace {
+
+void dry_run(const Job& job, const Study& study) {
+    std::string text;
+    Index cases = 0;
+    for (const Group& group : study.groups) {
+        std::vector<Names> rows{{"  variant", "per rank", "per node", "parameters"}};
+        for (const PlannedCase& planned : group.cases) {
+            const MemoryNeed need = memory_need(job, planned.plan);
+            rows.push_back({"  " + planned.planned.variant, format_bytes(need.per_rank), format_bytes(need.per_node),
+                            to_text(planned.plan.parameters)});
+        }
+        cases += std::ssize(group.cases);
+        text += wrapped(problem_title(group.cases.front().planned.problem, group.cases.front().plan.grid)) +
+                aligned(rows, "<>><") + "\n";
+    }
+    // No error, since the study may be meant for a larger node than this one.
+    auto warnings = study.passed_over;
+    if (const auto shortage = memory_shortage(job, study)) warnings.push_back({"memory", *shortage});
+    job.world.on_root([&] {
+        print(fmt::format("{}{} on {}. Nothing was measured.\n", text, counted(cases, "case"),
+                          counted(job.world.size(), "rank")));
+        print_note(warning_lines(warnings));
+    });
+}
+
+/// Sampling takes a fixed time, until set-up and single calls of large tiles outweigh it.
+std::vector<double> expected_durations(const Study& study) {
+    constexpr double bytes_that_double_it = 200e6;
+    std::vector<double> weights;
+    for (const Group& group : study.groups)
+        weights.push_back(static_cast<double>(group.cases.size() + group.limits.size()) *
+                          (1 + static_cast<double>(group.cases.front().plan.traffic.bytes()) / bytes_that_double_it));
+    return weights;
+}
+
+void measure_groups(const Job& job, const Options& options, const Study& study, const RunRecord& run,
+                    std::optional<Outputs>& outputs) {
+    Counters counters(job, run.events);
+    Progress progress(expected_durations(study));
+    for (std::size_t n = 0; n < study.groups.size(); ++n) {
+        const auto report_progress = [&](int round, double share) {
+            if (job.world.is_root()) print_note(progress.update(n, round, share).value_or(""));
+        };
+        const auto records = measure_group(job, study.groups[n], counters, {options.samples, report_progress});
+        job.world.on_root([&] { outputs->add(records); });
+    }
+}
+
+} // namespace
+
+void measure_command(const Job& job, const Options& options, const Names& arguments) {
+    const auto workloads = catalogue();
+    CaseList cases;
+    job.world.together([&] {
+        cases = list_cases(options, workloads[find_name(options.workload, names_of(workloads), "workload")]);
+        if (job.world.is_root() && !options.dry_run) check_outputs(options);
+    });
+    const Study study = plan_study(job, cases);
+    if (options.dry_run) return dry_run(job, study);
+    if (const auto shortage = memory_shortage(job, study)) throw SharedError(ExitCode::failed, *shortage);
+
+    RunRecord run = describe_run(job, arguments, options.counters);
+    run.warnings.insert(run.warnings.end(), study.passed_over.begin(), study.passed_over.end());
+    if (const auto missing = describe_unavailable(run.events)) {
+        if (options.require_counters) throw SharedError(ExitCode::failed, "--require-counters is set, and " + *missing);
+        run.warnings.push_back({"no-counters", *missing});
+    }
+
+    // Wrong values in a field file show only when they are read, and must not cost an earlier result.
+    const PlannedCase& first = study.groups.front().cases.front();
+    if (!options.fields.empty() || !options.write_fields.empty()) {
+        const auto instance = build_verified(job, first.plan, first.planned.variant);
+        if (!options.write_fields.empty()) instance->write_fields(options.write_fields);
+    }
+
+    std::optional<Outputs> outputs;
+    job.world.on_root([&] { outputs.emplace(options, run); });
+    try {
+        measure_groups(job, options, study, run, outputs);
+    } catch (const SharedError& error) {
+        if (outputs) outputs->abandon(error.what());
+        throw;
+    }
+    job.world.on_root([&] { outputs->finish(); });
+}
+
+} // namespace torusbench

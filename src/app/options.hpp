@@ -1,0 +1,42 @@
+#pragma once
+
+#include "app/option_table.hpp"
+#include "core/case.hpp"
+
+#include <optional>
+#include <vector>
+
+namespace torusbench {
+
+/// The halo strategies that `--halo` takes.
+inline Names halo_strategies() { return {"none"}; }
+
+/// The checked options, with their defaults. No list holds a value twice.
+struct Options {
+    std::string workload;
+    Names variants;
+    std::vector<GridChoice> grids;
+    Mode mode = Mode::partition;
+    std::vector<Index> levels; ///< none unless given, since a field file may set them
+    std::vector<Precision> precisions;
+    Names halos;
+    Names caches;
+    int threads = 1;
+    std::map<std::string, Names> settings; ///< by their names in lower case
+    Names counters;
+    bool require_counters = false;
+    std::optional<int> samples;
+    std::uint64_t seed = 0;
+    std::string fields;
+    std::string write_fields;
+    std::string output;
+    std::string csv;
+    std::string config;
+    bool overwrite = false;
+    bool dry_run = false;
+};
+
+/// Reads the study file too, if `command_line` names one.
+Options read_options(const OptionTexts& command_line);
+
+} // namespace torusbench

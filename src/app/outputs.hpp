@@ -1,0 +1,38 @@
+#pragma once
+
+#include "app/options.hpp"
+#include "report/comparison.hpp"
+#include "report/output_file.hpp"
+
+#include <optional>
+
+namespace torusbench {
+
+/// Throws unless `outputs` can all be written without harm to each other, to `inputs` or to earlier files.
+/// Empty paths are ignored.
+void check_outputs(const Names& outputs, const Names& inputs, bool overwrite);
+
+/// The same for a measurement's files.
+void check_outputs(const Options& options);
+
+/// Where rank 0 puts a run's figures: the result file, the CSV file and the terminal.
+class Outputs {
+public:
+    Outputs(const Options& options, const RunRecord& run);
+
+    void add(GroupRecords group);
+    void finish();
+
+    /// Records why the run stopped, if the file can still be written.
+    void abandon(const std::string& error) noexcept;
+
+private:
+    const RunRecord& run_;
+    OutputFile result_;
+    std::optional<OutputFile> csv_;
+    Index cases_ = 0;
+    Index noisy_cases_ = 0;
+    Names counter_problems_;
+};
+
+} // namespace torusbench

@@ -1,0 +1,74 @@
+#include "app/run.hpp"
+
+#include "app/commands.hpp"
+#include "parallel/launcher.hpp"
+#include "report/terminal.hpp"
+
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+namespace torusbench {
+namespace {
+
+using Command = CommandLine::Command;
+
+int report(const Error& error) {
+    print_note(fmt::format("bench_mpi: {}\n", error.what()));
+    return static_cast<int>(error.code());
+}
+
+/// For an error that every process finds without MPI's help.
+int report_once(const Launch& launch, const Error& error) {
+    if (launch.rank == 0) return report(error);
+    // Launchers end the whole job when its first process fails, and rank 0 has yet to speak.
+    std::this_thread::sleep_for(std::chrono::seconds(2));
+    return static_cast<int>(error.code());
+}
+
+void run_command(const Communicator& world, const Node& node, const CommandLine& line, const Names& arguments) {
+    Options options;
+    world.together([&] { options = read_options(line.options); });
+    if (line.command == Command::grid_info) return grid_info_command(world, line);
+    if (line.command == Command::grid_export) return grid_export_command(world, line, options.overwrite);
+    const Job job(world, node, options.threads);
+    if (line.command == Command::machine) return machine_command(job, options, arguments);
+    measure_command(job, options, arguments);
+}
+
+int run_with_mpi(const Launch& launch, const CommandLine& line, const Names& arguments) {
+    const MpiRuntime mpi;
+    const Communicator world = Communicator::world();
+    if (const auto advice = launch.mismatch(world.size())) return report_once(launch, failure("{}", *advice));
+    const Node node(world);
+    try {
+        run_command(world, node, line, arguments);
+        return 0;
+    } catch (const SharedError& error) {
+        if (world.is_root()) report(error);
+        world.barrier();
+        return static_cast<int>(error.code());
+    } catch (const std::exception&) {
+        // The other ranks know nothing of it, and may be waiting for this one.
+        return MPI_Abort(world.handle(), report(current_error()));
+    }
+}
+
+} // namespace
+
+int run(int argc, char** argv) {
+    std::signal(SIGXFSZ, SIG_IGN); // a file-size limit then reads as a failed write
+    const Launch launch = Launch::from_environment();
+    const Names arguments(argv, argv + argc);
+    try {
+        const CommandLine line = parse_command_line(arguments);
+        if (line.command != Command::show_text && line.command != Command::list)
+            return run_with_mpi(launch, line, arguments);
+        if (launch.rank == 0) print(line.command == Command::list ? list_text(line.json) : line.text);
+        return 0;
+    } catch (const std::exception&) {
+        return report_once(launch, current_error());
+    }
+}
+
+} // namespace torusbench

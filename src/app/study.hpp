@@ -1,0 +1,29 @@
+#pragma once
+
+#include "app/cases.hpp"
+
+#include <optional>
+#include <vector>
+
+namespace torusbench {
+
+/// A run's planned cases.
+struct Study {
+    std::vector<Group> groups;
+    std::vector<Warning> passed_over;
+};
+
+/// Collective. What one rank refuses, all pass over; if it was asked for by name, that is an error.
+Study plan_study(const Job& job, const CaseList& cases);
+
+/// The most that any rank and any node need. Collective.
+struct MemoryNeed {
+    double per_rank = 0;
+    double per_node = 0;
+};
+MemoryNeed memory_need(const Job& job, const Plan& plan);
+
+/// Why the largest case does not fit some node, if it does not. Collective.
+std::optional<std::string> memory_shortage(const Job& job, const Study& study);
+
+} // namespace torusbench

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/error.hpp"
+
+#include <optional>
+#include <string>
+
+namespace torusbench {
+
+/// One rank's check of its outputs.
+struct Verdict {
+    std::optional<std::string> mismatch; ///< the first wrong point
+    double max_error = 0;                ///< relative to the size of the output's terms
+    double checksum = 0;                 ///< this rank's part
+};
+
+/// A case that is ready to run, and all that the sampler sees of it. It owns its memory.
+/// Every rank has one, and calls `verify` and `write_fields` together with the others.
+class Instance {
+public:
+    Instance() = default;
+    Instance(const Instance&) = delete;
+    Instance& operator=(const Instance&) = delete;
+    virtual ~Instance() = default;
+
+    /// Untimed, before each call, if the plan says that calls consume their input.
+    virtual void reset() {}
+
+    /// Returns when all calls are done.
+    virtual void run(int calls) = 0;
+
+    /// Poisons the outputs, calls `run`, and compares every point with the reference.
+    virtual Verdict verify() = 0;
+
+    /// Writes the inputs and the outputs of the last call as a field file.
+    virtual void write_fields(const std::string& path) {
+        throw bad_input("this workload has no fields to write to '{}'", path);
+    }
+};
+
+} // namespace torusbench

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "bench/instance.hpp"
+#include "core/case.hpp"
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace torusbench {
+
+/// What a case would take on this rank. Making a plan allocates nothing large.
+struct Plan {
+    std::string grid;  ///< as results name it
+    Values parameters; ///< the case's, with `auto` decided
+    Values details;
+    Traffic traffic;
+    Bytes memory = 0;
+    bool communicates = false;
+    bool consumes_input = false;
+    std::function<std::unique_ptr<Instance>()> build; ///< collective
+};
+
+/// Why a variant cannot run this case on this machine.
+struct Refusal {
+    std::string reason;
+};
+
+using Planned = std::variant<Plan, Refusal>;
+
+struct PlannedCase {
+    Case planned;
+    Lineage lineage;
+    Plan plan;
+};
+
+/// Cases that differ only in variant or parameters, and the loops that compete to be their limit.
+struct Group {
+    std::vector<PlannedCase> cases;
+    std::vector<Plan> limits;
+};
+
+} // namespace torusbench

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/numbering.hpp"
+#include "core/parameters.hpp"
+
+#include <cstdint>
+#include <string>
+
+namespace torusbench {
+
+enum class Mode { partition, replicate };
+enum class Precision { all_double, mixed, all_single };
+
+/// In the order of the enumerators.
+inline Names mode_names() { return {"partition", "replicate"}; }
+inline Names precision_names() { return {"double", "mixed", "single"}; }
+
+inline std::string name_of(Mode mode) { return mode_names()[static_cast<std::size_t>(mode)]; }
+inline std::string name_of(Precision precision) { return precision_names()[static_cast<std::size_t>(precision)]; }
+
+struct GridChoice {
+    enum class Kind { torus, tile, file };
+
+    Kind kind = Kind::torus;
+    Extent extent;    ///< of the torus, or of each rank's tile
+    std::string path; ///< of the file
+
+    bool operator==(const GridChoice&) const = default;
+};
+
+/// What is computed. Cases with the same problem form a group.
+struct Problem {
+    std::string workload;
+    GridChoice grid;
+    Mode mode = Mode::partition;
+    Index levels = 0;
+    Precision precision = Precision::all_double;
+    std::uint64_t seed = 0;
+    std::string field_file; ///< empty for seeded inputs
+    std::string halo = "none";
+    std::string cache = "warm";
+};
+
+struct Case {
+    Problem problem;
+    std::string variant;
+    Values parameters;
+
+    [[nodiscard]] Index integer(const std::string& name) const { return std::get<Index>(parameters.at(name)); }
+    [[nodiscard]] const std::string& choice(const std::string& name) const {
+        return std::get<std::string>(parameters.at(name));
+    }
+};
+
+/// What one call must do, whichever variant does it.
+struct Traffic {
+    Index points = 0;
+    Bytes read = 0;
+    Bytes written = 0;
+    Index flops = 0;
+
+    [[nodiscard]] Bytes bytes() const { return read + written; }
+};
+
+/// How a variant relates to the others, so that reports parse no names. Empty where there is none.
+struct Lineage {
+    std::string baseline;        ///< the like-for-like partner
+    std::string parent;          ///< the variant that is one step nearer to production code
+    std::string change;          ///< that step, in a word
+    std::string stands_for = {}; ///< the production code, if the variant is its model
+};
+
+} // namespace torusbench

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/index.hpp"
+
+namespace torusbench {
+
+enum class Location { vertex, edge, cell };
+
+/// How many points of this location a lattice has per vertex.
+constexpr int kinds_of(Location location) {
+    return location == Location::vertex ? 1 : location == Location::edge ? 3 : 2;
+}
+
+constexpr const char* name_of(Location location) {
+    return location == Location::vertex ? "vertex" : location == Location::edge ? "edge" : "cell";
+}
+
+/// A point of a lattice, or a step to one: the vertex (i, j), and which of its edges or cells.
+struct Site {
+    Index i = 0;
+    Index j = 0;
+    int kind = 0;
+
+    [[nodiscard]] constexpr Site moved(const Site& step) const { return {i + step.i, j + step.j, step.kind}; }
+    bool operator==(const Site&) const = default;
+};
+
+struct Extent {
+    Index nx = 0;
+    Index ny = 0;
+
+    [[nodiscard]] constexpr Index vertices() const { return nx * ny; }
+    bool operator==(const Extent&) const = default;
+};
+
+/// The site with this number, in ICON's order: kinds run fastest, then j, then i.
+constexpr Site site_at(Index number, Index ny, int kinds) {
+    return {number / kinds / ny, number / kinds % ny, static_cast<int>(number % kinds)};
+}
+
+enum class PointOrder {
+    per_vertex,     ///< a vertex's points lie together, as in ICON's grid files
+    per_orientation ///< within a row, the points of one kind lie together
+};
+
+/// How a rank numbers the points of its tile and halo. A row is the points of one i.
+struct Numbering {
+    Index origin = 0;
+    Index i_stride = 0;
+    Index j_stride = 0;
+    Index kind_stride = 0;
+    int kinds = 1;
+    Index size = 0; ///< with halo and padding
+
+    [[nodiscard]] constexpr Index step(const Site& site) const {
+        return site.i * i_stride + site.j * j_stride + site.kind * kind_stride;
+    }
+    [[nodiscard]] constexpr Index at(const Site& site) const { return origin + step(site); }
+};
+
+/// Rows are padded so that j = 0 falls on a multiple of `alignment`.
+constexpr Numbering number_tile(Extent tile, Location location, Index halo, PointOrder order, Index alignment = 1) {
+    const int kinds = kinds_of(location);
+    const Index pitch = round_up(tile.ny + 2 * halo, alignment);
+    const bool per_vertex = order == PointOrder::per_vertex;
+    const Index i_stride = kinds * pitch;
+    const Index j_stride = per_vertex ? kinds : 1;
+    const Index lead = round_up(halo, alignment) * j_stride;
+    const Index size = (tile.nx + 2 * halo) * i_stride + lead;
+    return {halo * i_stride + lead, i_stride, j_stride, per_vertex ? 1 : pitch, kinds, size};
+}
+
+} // namespace torusbench

@@ -1,0 +1,36 @@
+#include "core/parameters.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace torusbench {
+
+std::string to_text(const Value& value) {
+    return std::visit([](const auto& held) { return fmt::format("{}", held); }, value);
+}
+
+std::string to_text(const Values& values) {
+    Names pairs;
+    for (const auto& [name, value] : values) pairs.push_back(name + "=" + to_text(value));
+    return join(pairs, " ");
+}
+
+Value Parameter::parse(std::string_view text) const {
+    if (choices.empty()) return parse_integer(text, least, most, "--set " + name);
+    return choices[find_name(text, choices, "value of --set " + name)];
+}
+
+std::string Parameter::allowed_values() const {
+    return choices.empty() ? fmt::format("{} to {}", least, most) : join(choices);
+}
+
+Parameter integer_parameter(std::string name, std::string help, Index fallback, Index least, Index most) {
+    return {std::move(name), std::move(help), fallback, {}, least, most};
+}
+
+Parameter choice_parameter(std::string name, std::string help, const Names& choices) {
+    return {std::move(name), std::move(help), choices.front(), choices};
+}
+
+} // namespace torusbench

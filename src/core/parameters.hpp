@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/text.hpp"
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <variant>
+
+namespace torusbench {
+
+using Value = std::variant<Index, double, std::string>;
+using Values = std::map<std::string, Value>;
+
+std::string to_text(const Value& value);
+
+/// "name=value name=value".
+std::string to_text(const Values& values);
+
+/// Something that `--set` can change: one of `choices`, or else a whole number within bounds.
+struct Parameter {
+    std::string name;
+    std::string help;
+    Value fallback;
+    Names choices = {};
+    Index least = 0;
+    Index most = 0;
+
+    [[nodiscard]] Value parse(std::string_view text) const;
+    [[nodiscard]] std::string allowed_values() const;
+};
+
+Parameter integer_parameter(std::string name, std::string help, Index fallback, Index least, Index most);
+
+/// The first choice is the default.
+Parameter choice_parameter(std::string name, std::string help, const Names& choices);
+
+} // namespace torusbench

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/index.hpp"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace torusbench {
+
+struct Warning {
+    std::string code;
+    std::string message;
+};
+
+/// A node's hardware. Cache sizes are those at the rank's first core, and 0 where there is no such cache.
+struct Hardware {
+    int sockets = 0;
+    int cores = 0;
+    int hardware_threads = 0;
+    int l3_count = 0;
+    int cores_per_l3 = 0;
+    Bytes l1_bytes = 0;
+    Bytes l2_bytes = 0;
+    Bytes l3_bytes = 0;
+};
+
+/// Where a rank's threads may run. Cores, L3s and sockets go by hwloc's logical indices, which are dense.
+struct Place {
+    int node = 0; ///< the lowest rank of the node
+    std::string host;
+    std::string cpus; ///< the system's numbers, as `taskset -c` writes them
+    std::vector<int> cores;
+    std::vector<int> l3s;
+    std::vector<int> sockets;
+    Hardware hardware;
+};
+
+int count_nodes(std::span<const Place> places);
+
+/// How many ranks the node of `rank` has.
+int ranks_on_node(std::span<const Place> places, int rank);
+
+/// How many ranks may run on an L3 that `rank` may run on, itself included.
+int ranks_sharing_l3(std::span<const Place> places, int rank);
+
+/// The bytes of L3 that `rank` has if its sharers take as much. 0 without an L3.
+Bytes l3_share(std::span<const Place> places, int rank, int threads);
+
+/// What makes this placement a poor model of a full node, and how to mend it.
+std::vector<Warning> placement_warnings(std::span<const Place> places, int threads);
+
+} // namespace torusbench

@@ -1,0 +1,69 @@
+#include "core/record.hpp"
+
+#include <limits>
+#include <numeric>
+
+namespace torusbench {
+
+std::optional<double> CounterRecord::of_rank(std::size_t rank) const {
+    if (!available() || counts[rank].empty()) return std::nullopt;
+    return std::accumulate(counts[rank].begin(), counts[rank].end(), 0.0);
+}
+
+double CounterRecord::total() const {
+    double sum = 0;
+    for (std::size_t rank = 0; rank < counts.size(); ++rank) sum += of_rank(rank).value_or(0);
+    return sum;
+}
+
+std::pair<double, double> CounterRecord::extremes() const {
+    double least = std::numeric_limits<double>::infinity();
+    double most = -least;
+    for (std::size_t rank = 0; rank < counts.size(); ++rank)
+        if (const auto count = of_rank(rank)) {
+            least = std::min(least, *count);
+            most = std::max(most, *count);
+        }
+    return {least, most};
+}
+
+std::vector<double> CaseRecord::samples() const {
+    std::vector<double> slowest = ranks.front().samples;
+    for (const RankRecord& rank : ranks)
+        for (std::size_t n = 0; n < slowest.size(); ++n) slowest[n] = std::max(slowest[n], rank.samples[n]);
+    return slowest;
+}
+
+std::optional<Estimate> CaseRecord::solo_seconds() const {
+    if (solo_samples.empty()) return std::nullopt;
+    return median_of(solo_samples);
+}
+
+std::optional<Estimate> CaseRecord::slowdown() const {
+    const auto solo = solo_seconds();
+    if (!solo) return std::nullopt;
+    return ratio_of(rank0_seconds(), *solo);
+}
+
+bool CaseRecord::noisy() const { return !seconds().precise(); }
+
+Traffic CaseRecord::traffic() const {
+    Traffic sum;
+    for (const RankRecord& rank : ranks) {
+        sum.points += rank.traffic.points;
+        sum.read += rank.traffic.read;
+        sum.written += rank.traffic.written;
+        sum.flops += rank.traffic.flops;
+    }
+    return sum;
+}
+
+double CaseRecord::nanoseconds_per_point() const {
+    Index most = 0;
+    for (const RankRecord& rank : ranks) most = std::max(most, rank.traffic.points);
+    return 1e9 * seconds().value / static_cast<double>(most);
+}
+
+double CaseRecord::bytes_per_second() const { return static_cast<double>(traffic().bytes()) / seconds().value; }
+
+} // namespace torusbench

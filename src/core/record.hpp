@@ -1,0 +1,90 @@
+#pragma once
+
+#include "core/case.hpp"
+#include "core/placement.hpp"
+#include "core/statistics.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace torusbench {
+
+/// What an event counts for: it is read once per thread, per L3 or per socket.
+enum class EventScope { thread, l3, socket };
+
+struct Event {
+    std::string name;
+    std::string level = {};       ///< "L1", "L2" or "L3" if it stands for that cache's misses
+    std::string unavailable = {}; ///< the reason, or empty if it works
+    EventScope scope = EventScope::thread;
+};
+
+struct CounterRecord {
+    Event event;
+    /// Per call, by rank and thread. A rank that did not read the event has no entries.
+    std::vector<std::vector<double>> counts;
+
+    [[nodiscard]] bool available() const { return event.unavailable.empty(); }
+    [[nodiscard]] std::optional<double> of_rank(std::size_t rank) const;
+    [[nodiscard]] double total() const;
+    /// The least and the most over the ranks that read the event.
+    [[nodiscard]] std::pair<double, double> extremes() const;
+};
+
+struct RankRecord {
+    Traffic traffic;
+    std::vector<double> samples;
+};
+
+struct LimitRecord {
+    Values parameters;
+    Bytes bytes = 0;
+    Estimate seconds;
+
+    [[nodiscard]] double bytes_per_second() const { return static_cast<double>(bytes) / seconds.value; }
+};
+
+/// A verified and measured case. Times are seconds per call.
+struct CaseRecord {
+    Case measured;
+    std::string grid;
+    Lineage lineage;
+    Values details;
+    double max_error = 0;
+    double checksum = 0;
+    int calls_per_sample = 0;
+    std::vector<RankRecord> ranks;
+    std::vector<double> solo_samples; ///< rank 0's; none if the case communicates
+    LimitRecord limit;
+    std::vector<CounterRecord> counters;
+
+    /// The slowest rank's time in each sample.
+    [[nodiscard]] std::vector<double> samples() const;
+    [[nodiscard]] Estimate seconds() const { return median_of(samples()); }
+    [[nodiscard]] Estimate rank0_seconds() const { return median_of(ranks.front().samples); }
+    [[nodiscard]] std::optional<Estimate> solo_seconds() const;
+    [[nodiscard]] std::optional<Estimate> slowdown() const;
+    [[nodiscard]] bool noisy() const;
+
+    /// Summed over the ranks.
+    [[nodiscard]] Traffic traffic() const;
+    [[nodiscard]] double per_point(double count) const { return count / static_cast<double>(traffic().points); }
+    /// Of the rank with the most points, which sets the time.
+    [[nodiscard]] double nanoseconds_per_point() const;
+    [[nodiscard]] double bytes_per_second() const;
+    [[nodiscard]] double limit_fraction() const { return bytes_per_second() / limit.bytes_per_second(); }
+};
+
+struct RunRecord {
+    Names command;
+    std::string started;
+    int threads = 1;
+    Values build;
+    Values system;
+    std::vector<Place> places;
+    std::vector<Event> events;
+    std::vector<Warning> warnings;
+};
+
+} // namespace torusbench

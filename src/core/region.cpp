@@ -1,0 +1,46 @@
+#include "core/region.hpp"
+
+namespace torusbench {
+
+Region region_of(std::span<const Patch> patches, const Numbering& numbering) {
+    Region region{{patches.begin(), patches.end()}, {}};
+    auto& rows = region.table_rows;
+    const auto add = [&](Index first, Index count) {
+        if (rows.empty() || rows.back().end != first) rows.push_back({first, first});
+        rows.back().end += count;
+    };
+    const int runs = numbering.kinds / static_cast<int>(numbering.j_stride);
+    for (const Patch& patch : patches)
+        for (Index i = patch.i.begin; i < patch.i.end; ++i)
+            for (int kind = 0; kind < runs; ++kind)
+                add(numbering.at({i, patch.j.begin, kind}), patch.j.size() * numbering.j_stride);
+    return region;
+}
+
+std::vector<Patch> share_of_tile(Extent tile, Index parts, Index part) {
+    constexpr Index granule = 16;
+    const Index per_row = ceil_div(tile.ny, granule);
+    const Range share = even_share(tile.nx * per_row, parts, part);
+    std::vector<Patch> patches;
+    for (Index n = share.begin; n < share.end;) {
+        const Index i = n / per_row;
+        const Index first = n % per_row;
+        const Index last = std::min(per_row, first + share.end - n);
+        const Index rows = last - first == per_row ? (share.end - n) / per_row : 1;
+        patches.push_back({{i, i + rows}, {first * granule, std::min(tile.ny, last * granule)}});
+        n += rows * (last - first);
+    }
+    return patches;
+}
+
+std::vector<Patch> cut_into_blocks(const Patch& patch, Extent block) {
+    const Index di = block.nx > 0 ? block.nx : patch.i.size();
+    const Index dj = block.ny > 0 ? block.ny : patch.j.size();
+    std::vector<Patch> blocks;
+    for (Index j = patch.j.begin; j < patch.j.end; j += dj)
+        for (Index i = patch.i.begin; i < patch.i.end; i += di)
+            blocks.push_back({{i, std::min(i + di, patch.i.end)}, {j, std::min(j + dj, patch.j.end)}});
+    return blocks;
+}
+
+} // namespace torusbench

@@ -1,0 +1,139 @@
+#include "grid/recognition.hpp"
+
+#include "core/error.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace torusbench {
+namespace {
+
+/// The triangle V(i, j), V(i + 1, j), V(i, j + 1): a position and both directions.
+struct Frame {
+    Index origin;
+    Index along_i;
+    Index along_j;
+
+    [[nodiscard]] Frame transposed() const { return {origin, along_j, along_i}; }
+};
+
+/// Walks a closed grid in which every vertex has six different neighbours.
+class Walker {
+public:
+    explicit Walker(const Connectivity& grid) : grid_(grid) {}
+
+    [[nodiscard]] Index other_end(Index edge, Index vertex) const {
+        const auto ends = grid_.edge_vertices[edge];
+        return ends[0] == vertex ? ends[1] : ends[0];
+    }
+
+    [[nodiscard]] std::optional<Index> edge_between(Index a, Index b) const {
+        for (const Index edge : grid_.edges_of_vertex[a])
+            if (other_end(edge, a) == b) return edge;
+        return std::nullopt;
+    }
+
+    [[nodiscard]] Frame step_i(const Frame& frame) const {
+        const Index diagonal = across(frame.along_i, frame.along_j, frame.origin);
+        return {frame.along_i, across(frame.along_i, diagonal, frame.along_j), diagonal};
+    }
+
+    [[nodiscard]] Frame step_j(const Frame& frame) const { return step_i(frame.transposed()).transposed(); }
+
+private:
+    /// The vertex opposite `from`, beyond the edge between a and b. The three form a cell.
+    [[nodiscard]] Index across(Index a, Index b, Index from) const {
+        const Diamond diamond = grid_.diamond(edge_between(a, b).value());
+        return diamond[2] == from ? diamond[3] : diamond[2];
+    }
+
+    const Connectivity& grid_;
+};
+
+/// Whether every vertex has six edges.
+bool is_regular(const Connectivity& grid) {
+    const Walker walker(grid);
+    for (Index vertex = 0; vertex < grid.count(Location::vertex); ++vertex) {
+        std::array<std::pair<Index, Index>, 6> spokes{};
+        for (std::size_t slot = 0; slot < spokes.size(); ++slot) {
+            const Index edge = grid.edges_of_vertex[vertex][slot];
+            if (edge == Table::missing) return false;
+            spokes[slot] = {walker.other_end(edge, vertex), edge};
+        }
+        std::ranges::sort(spokes);
+        if (std::ranges::adjacent_find(spokes) != spokes.end()) return false;
+        if (std::ranges::adjacent_find(spokes, {}, &std::pair<Index, Index>::first) != spokes.end())
+            throw bad_input("two edges join vertex {} to the same neighbour: a torus needs at least 3 "
+                            "vertices each way",
+                            vertex + grid.base);
+    }
+    return true;
+}
+
+/// The lattice whose i runs as in `start`, judged from one loop each way.
+std::optional<Lattice> lattice_along(const Walker& walker, const Frame& start, Index vertices) {
+    std::vector<Index> loop{start.origin};
+    for (Frame frame = walker.step_i(start); frame.origin != start.origin; frame = walker.step_i(frame)) {
+        if (std::ssize(loop) == vertices) return std::nullopt;
+        loop.push_back(frame.origin);
+    }
+    const Index nx = std::ssize(loop);
+    if (vertices % nx != 0) return std::nullopt;
+    Frame top = start;
+    for (Index j = 0; j < vertices / nx; ++j) top = walker.step_j(top);
+    const auto landing = std::ranges::find(loop, top.origin);
+    if (landing == loop.end()) return std::nullopt;
+    return Lattice{nx, vertices / nx, landing - loop.begin()};
+}
+
+std::optional<LatticeMap> map_onto(const Connectivity& grid, const Lattice& lattice, Frame row) {
+    const Walker walker(grid);
+    LatticeMap map{lattice, {}, {}};
+    std::vector<bool> seen(lattice.count(Location::vertex));
+    map.vertices.reserve(seen.size());
+    for (Index i = 0; i < lattice.nx; ++i, row = walker.step_i(row)) {
+        Frame frame = row;
+        for (Index j = 0; j < lattice.ny; ++j, frame = walker.step_j(frame)) {
+            if (seen[frame.origin]) return std::nullopt;
+            seen[frame.origin] = true;
+            map.vertices.push_back(static_cast<std::int32_t>(frame.origin));
+        }
+    }
+    map.edges.reserve(lattice.count(Location::edge));
+    for (Index id = 0; id < lattice.count(Location::edge); ++id) {
+        Diamond expected = diamond_of(lattice, lattice.site(Location::edge, id));
+        for (Index& vertex : expected) vertex = map.vertices[vertex];
+        const auto edge = walker.edge_between(expected[0], expected[1]);
+        if (!edge || !std::ranges::is_permutation(grid.diamond(*edge), expected)) return std::nullopt;
+        map.edges.push_back(static_cast<std::int32_t>(*edge));
+    }
+    return map;
+}
+
+} // namespace
+
+std::optional<LatticeMap> recognise_lattice(const Connectivity& grid) {
+    if (summarise(grid).kind != GridKind::torus || !is_regular(grid)) return std::nullopt;
+    const Walker walker(grid);
+
+    // The first of these is ICON's own frame. Ties go to it, so a file in ICON's numbering keeps it.
+    const Diamond first = grid.diamond(0);
+    const Index a = first[0];
+    const Index b = first[1];
+    const Index c = first[3];
+    const std::array<Frame, 6> frames{{{a, b, c}, {b, a, c}, {a, c, b}, {c, a, b}, {b, c, a}, {c, b, a}}};
+    const auto merit = [](const Lattice& lattice) {
+        return std::tuple(std::min(lattice.nx, lattice.ny), lattice.shift == icon_shift(lattice.extent()));
+    };
+    Lattice best;
+    Frame best_frame = frames.front();
+    for (const Frame& frame : frames) {
+        const auto lattice = lattice_along(walker, frame, grid.count(Location::vertex));
+        if (!lattice) return std::nullopt;
+        if (best.nx == 0 || merit(*lattice) > merit(best)) std::tie(best, best_frame) = std::tie(*lattice, frame);
+    }
+    return map_onto(grid, best, best_frame);
+}
+
+} // namespace torusbench

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "grid/connectivity.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace torusbench {
+
+/// A file's numbers for the points of the lattice that it turned out to be.
+struct LatticeMap {
+    Lattice lattice;
+    std::vector<std::int32_t> vertices; ///< by the lattice's number
+    std::vector<std::int32_t> edges;
+};
+
+/// Finds the squarest lattice by walking a consistent grid, and checks every diamond against it.
+/// Gives nothing for a grid that is no lattice, and refuses a torus so small that it overlaps itself.
+std::optional<LatticeMap> recognise_lattice(const Connectivity& grid);
+
+} // namespace torusbench

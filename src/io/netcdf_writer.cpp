@@ -1,0 +1,147 @@
+#include "io/netcdf_writer.hpp"
+
+#include <fcntl.h>
+#include <pnetcdf.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <filesystem>
+#include <random>
+
+namespace torusbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check(int status) {
+    if (status != NC_NOERR) throw failure("{}", ncmpi_strerror(status));
+}
+
+Bytes bytes_of(const VariableDefinition& variable) {
+    Bytes bytes = bytes_of(variable.type);
+    for (const Dimension& dimension : variable.dimensions) bytes *= dimension.size;
+    return bytes;
+}
+
+/// MPI-IO takes a colon anywhere in a path for a file-system prefix, so it is given a bare name.
+class InFolder {
+public:
+    explicit InFolder(const fs::path& folder) : before_(fs::current_path()) { fs::current_path(folder); }
+    InFolder(const InFolder&) = delete;
+    InFolder& operator=(const InFolder&) = delete;
+    ~InFolder() {
+        std::error_code gone;
+        fs::current_path(before_, gone);
+    }
+
+private:
+    fs::path before_;
+};
+
+void put_attributes(int file, int variable, const Values& attributes) {
+    for (const auto& [name, value] : attributes) {
+        if (const auto* text = std::get_if<std::string>(&value)) {
+            check(ncmpi_put_att_text(file, variable, name.c_str(), std::ssize(*text), text->data()));
+        } else if (const auto* real = std::get_if<double>(&value)) {
+            nc_type type = NC_DOUBLE;
+            if (variable != NC_GLOBAL) check(ncmpi_inq_vartype(file, variable, &type));
+            check(ncmpi_put_att_double(file, variable, name.c_str(), type, 1, real));
+        } else {
+            check(ncmpi_put_att_long(file, variable, name.c_str(), NC_INT, 1, &std::get<Index>(value)));
+        }
+    }
+}
+
+void define(int file, const VariableDefinition& variable) {
+    std::vector<int> dimensions;
+    for (const Dimension& dimension : variable.dimensions) {
+        int& id = dimensions.emplace_back();
+        if (ncmpi_inq_dimid(file, dimension.name.c_str(), &id) != NC_NOERR)
+            check(ncmpi_def_dim(file, dimension.name.c_str(), dimension.size, &id));
+    }
+    constexpr std::array types{NC_FLOAT, NC_DOUBLE, NC_INT};
+    int id = 0;
+    check(ncmpi_def_var(file, variable.name.c_str(), types[static_cast<std::size_t>(variable.type)],
+                        static_cast<int>(dimensions.size()), dimensions.data(), &id));
+    put_attributes(file, id, variable.attributes);
+}
+
+void put(int file, int variable, bool has_rows, Index row, std::span<const Index> points,
+         std::span<const double> values) {
+    constexpr std::size_t longest = 1U << 24U; // PnetCDF before 1.13 refuses 2 GiB at once
+    for (std::size_t first = 0, end = 0; first < points.size(); first = end) {
+        for (++end; end < points.size() && end - first < longest && points[end] == points[end - 1] + 1;) ++end;
+        const std::array<MPI_Offset, 2> start{row, points[first]};
+        const std::array<MPI_Offset, 2> count{1, static_cast<MPI_Offset>(end - first)};
+        const std::size_t axis = has_rows ? 0 : 1;
+        check(ncmpi_put_vara_double(file, variable, &start[axis], &count[axis], &values[first]));
+    }
+}
+
+/// Open MPI does not pass a full disk on to PnetCDF, so the space is claimed before it is written.
+void reserve(const std::string& name, Bytes bytes) {
+    const int descriptor = open(name.c_str(), O_WRONLY);
+    errno = descriptor < 0 ? errno : posix_fallocate(descriptor, 0, bytes);
+    const std::string problem = errno == 0 ? "" : system_error_text();
+    close(descriptor);
+    if (!problem.empty()) throw failure("it needs {}: {}", format_bytes(static_cast<double>(bytes)), problem);
+}
+
+void write_here(const Communicator& ranks, const std::string& name, std::span<const VariableDefinition> variables,
+                const Values& attributes, const std::function<void(const PutValues&)>& write_own_part) {
+    constexpr Bytes largest_in_cdf2 = (Bytes{1} << 32) - 4;
+    const bool large = std::ranges::any_of(variables, [](const auto& v) { return bytes_of(v) > largest_in_cdf2; });
+    int file = -1;
+    ranks.together([&] {
+        check(
+            ncmpi_create(ranks.handle(), name.c_str(), large ? NC_64BIT_DATA : NC_64BIT_OFFSET, MPI_INFO_NULL, &file));
+    });
+    try {
+        ranks.together([&] {
+            put_attributes(file, NC_GLOBAL, attributes);
+            for (const VariableDefinition& variable : variables) define(file, variable);
+            check(ncmpi_enddef(file));
+            check(ncmpi_begin_indep_data(file));
+        });
+        ranks.on_root([&] {
+            MPI_Offset last = 0;
+            check(ncmpi_inq_varoffset(file, static_cast<int>(variables.size()) - 1, &last));
+            reserve(name, last + bytes_of(variables.back()));
+        });
+        ranks.together([&] {
+            write_own_part([&](std::size_t variable, Index row, auto points, auto values) {
+                put(file, static_cast<int>(variable), variables[variable].dimensions.size() > 1, row, points, values);
+            });
+        });
+    } catch (const SharedError&) {
+        ncmpi_close(file);
+        throw;
+    }
+    ranks.together([&] { check(ncmpi_close(file)); });
+}
+
+} // namespace
+
+void write_netcdf(const Communicator& ranks, const std::string& path, std::span<const VariableDefinition> variables,
+                  const Values& attributes, const std::function<void(const PutValues&)>& write_own_part) {
+    std::string partial = fmt::format(".bench_mpi-{:08x}.partial", std::random_device{}());
+    ranks.broadcast(partial);
+    fs::path target;
+    try {
+        std::optional<InFolder> folder;
+        ranks.together([&] {
+            target = fs::weakly_canonical(fs::absolute(path));
+            folder.emplace(target.parent_path());
+        });
+        write_here(ranks, partial, variables, attributes, write_own_part);
+        ranks.on_root([&] { fs::rename(partial, target); });
+    } catch (const SharedError& error) {
+        std::error_code absent;
+        if (ranks.is_root()) fs::remove(target.parent_path() / partial, absent);
+        throw SharedError(error.code(), fmt::format("cannot write '{}': {}. Free some space or name another place",
+                                                    path, error.what()));
+    }
+}
+
+} // namespace torusbench

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/field.hpp"
+#include "core/parameters.hpp"
+#include "parallel/communicator.hpp"
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace torusbench {
+
+/// NetCDF's default for floats and doubles.
+inline constexpr double netcdf_fill_value = 9.9692099683868690e+36;
+
+struct Dimension {
+    std::string name;
+    Index size = 0;
+};
+
+struct VariableDefinition {
+    std::string name;
+    ValueType type = ValueType::float64;
+    std::vector<Dimension> dimensions; ///< the points, or rows and then points
+    Values attributes = {};
+};
+
+/// Writes `values` to `points`, which ascend, in a row of the n-th variable.
+using PutValues =
+    std::function<void(std::size_t variable, Index row, std::span<const Index> points, std::span<const double> values)>;
+
+/// Writes a classic NetCDF file through PnetCDF. Every rank calls this, and `write_own_part` puts what
+/// that rank has. The file appears under its name only once it is whole.
+void write_netcdf(const Communicator& ranks, const std::string& path, std::span<const VariableDefinition> variables,
+                  const Values& attributes, const std::function<void(const PutValues&)>& write_own_part);
+
+} // namespace torusbench

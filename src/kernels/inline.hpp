@@ -1,0 +1,21 @@
+#pragma once
+
+/// For formulas and the small pieces of traversals, which only pay if their values stay in registers.
+#ifdef __CUDACC__
+#define TORUSBENCH_INLINE __host__ __device__ __forceinline__
+#else
+#define TORUSBENCH_INLINE [[gnu::always_inline]] inline
+#endif
+
+#define TORUSBENCH_INLINE_LAMBDA __attribute__((always_inline))
+
+/// Unrolls the next loop, whose count is a small constant.
+#define TORUSBENCH_UNROLL _Pragma("GCC unroll 16")
+
+/// Tells the compiler that the next loop's output overlaps no input, which Fortran compilers know anyway.
+/// Whether to vectorise stays the compiler's choice.
+#ifdef __clang__
+#define TORUSBENCH_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define TORUSBENCH_INDEPENDENT _Pragma("GCC ivdep")
+#endif

@@ -1,0 +1,42 @@
+#include "kernels/stream.hpp"
+
+#include "kernels/simd.hpp"
+
+namespace torusbench {
+namespace {
+
+template <Stores stores>
+void stream_with(const StreamLoop loop) {
+    constexpr Index lanes = simd::lanes<double>;
+    constexpr Index line = StreamLoop::line;
+    for (Index step = 0; step < loop.steps; ++step)
+        for (Index stream = 0; stream < loop.streams; ++stream) {
+            const Index piece = stream * loop.steps + step;
+            const double* from = loop.input + piece * loop.reads * line;
+            double* to = loop.output + piece * loop.writes * line;
+            std::array<simd::Vector<double>, line / lanes> sum;
+            sum.fill(simd::broadcast(0.0));
+            for (Index n = 0; n < loop.reads; ++n, from += line) {
+                simd::prefetch(from, loop.prefetch);
+                for (Index part = 0; part < line / lanes; ++part)
+                    sum[part] = sum[part] + simd::load<double>(from + part * lanes);
+            }
+            for (Index n = 0; n < loop.writes; ++n, to += line) {
+                if constexpr (stores == Stores::normal) simd::prefetch(to, loop.prefetch);
+                for (Index part = 0; part < line / lanes; ++part)
+                    simd::store<stores, double>(sum[part], to + part * lanes);
+            }
+        }
+    simd::finish_stores<stores>();
+}
+
+} // namespace
+
+void run_stream(const StreamLoop& loop) {
+    if (loop.stores == Stores::streaming)
+        stream_with<Stores::streaming>(loop);
+    else
+        stream_with<Stores::normal>(loop);
+}
+
+} // namespace torusbench

@@ -1,0 +1,10 @@
+#include "kernels/kernel.hpp"
+#include "kernels/simd.hpp"
+
+namespace torusbench {
+
+VectorUnit vector_unit() {
+    return {simd::target_name(), simd::lanes<double> * Bytes{sizeof(double)}, simd::has_streaming_stores};
+}
+
+} // namespace torusbench

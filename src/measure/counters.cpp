@@ -1,0 +1,107 @@
+#include "measure/counters.hpp"
+
+#include "measure/events.hpp"
+#include "parallel/team.hpp"
+
+#include <mutex>
+#include <utility>
+
+namespace torusbench {
+
+Counters::Counters(const Job& job, std::vector<Event> events) : job_(job), events_(std::move(events)) {
+    for (std::size_t event = 0; event < events_.size(); ++event) {
+        if (!events_[event].unavailable.empty()) continue;
+        const auto pass = std::ranges::find_if(passes_, [&](const Pass& other) { return fits(other.events, event); });
+        (pass == passes_.end() ? passes_.emplace_back() : *pass).events.push_back(event);
+    }
+    for (Pass& pass : passes_) open(pass);
+}
+
+Counters::~Counters() {
+    for (Pass& pass : passes_) on_readers(pass, [](Reader& reader) { reader.set.reset(); });
+}
+
+/// None on a rank that leaves these events to another.
+Names Counters::names_to_open(const Members& members) const {
+    Names names;
+    for (const std::size_t event : members)
+        if (reads_event(events_[event].scope, job_.places, job_.world.rank()))
+            names.push_back(name_to_open(events_[event], job_.place()));
+    return names;
+}
+
+bool Counters::fits(Members members, std::size_t event) const {
+    if (events_[members.front()].scope != events_[event].scope) return false;
+    members.push_back(event);
+    const Names names = names_to_open(members);
+    const bool conflict = !names.empty() && papi::try_counting(names) != 0;
+    return job_.world.max(conflict ? 1 : 0) == 0;
+}
+
+void Counters::open(Pass& pass) const {
+    const Names names = names_to_open(pass.events);
+    if (names.empty()) return;
+    pass.threads.resize(events_[pass.events.front()].scope == EventScope::thread ? job_.threads : 1);
+    std::mutex one_at_a_time; // looking up names is not thread-safe in all PAPI versions
+    on_readers(pass, [&](Reader& reader) {
+        const std::scoped_lock lock(one_at_a_time);
+        reader.set = std::make_unique<papi::EventSet>();
+        reader.counts.resize(names.size());
+        for (const std::string& name : names)
+            if (reader.status == 0) reader.status = reader.set->add(name);
+    });
+}
+
+void Counters::on_readers(Pass& pass, const std::function<void(Reader&)>& work) const {
+    on_each_thread(job_.threads, [&](int thread) {
+        if (thread < std::ssize(pass.threads)) work(pass.threads[thread]);
+    });
+}
+
+void Counters::start(int pass) {
+    if (passes_.empty()) return;
+    on_readers(passes_[pass], [](Reader& reader) {
+        if (reader.status == 0) reader.status = reader.set->start();
+    });
+}
+
+void Counters::stop(int pass, int calls, Tally& tally) {
+    if (passes_.empty()) return;
+    Pass& counted = passes_[pass];
+    on_readers(counted, [](Reader& reader) {
+        if (reader.status == 0) reader.status = reader.set->stop(reader.counts);
+    });
+    tally.events.resize(events_.size());
+    for (std::size_t n = 0; n < counted.events.size(); ++n) {
+        Tally::Entry& entry = tally.events[counted.events[n]];
+        entry.calls += calls;
+        entry.by_thread.resize(counted.threads.size());
+        for (std::size_t thread = 0; thread < counted.threads.size(); ++thread) {
+            const Reader& reader = counted.threads[thread];
+            entry.by_thread[thread] += static_cast<double>(reader.counts[n]);
+            if (reader.status != 0) entry.status = reader.status;
+        }
+    }
+}
+
+std::vector<CounterRecord> Counters::gather(Tally tally) const {
+    tally.events.resize(events_.size());
+    std::vector<CounterRecord> records;
+    for (std::size_t n = 0; n < events_.size(); ++n) {
+        CounterRecord& record = records.emplace_back(CounterRecord{events_[n], {}});
+        if (!record.available()) continue;
+        Tally::Entry& entry = tally.events[n];
+        for (double& count : entry.by_thread) count /= static_cast<double>(entry.calls);
+        record.counts = job_.world.all_gather(entry.by_thread);
+
+        std::optional<std::string> problem;
+        if (entry.status != 0)
+            problem = "counting failed: " + papi::explain(record.event.name, entry.status);
+        else if (!record.event.level.empty() && record.total() == 0)
+            problem = "it read 0 in every sample on every rank, as events do that a hypervisor hides";
+        record.event.unavailable = job_.world.first_of(problem).value_or("");
+    }
+    return records;
+}
+
+} // namespace torusbench

@@ -1,0 +1,35 @@
+#include "measure/schedule.hpp"
+
+#include "core/index.hpp"
+
+namespace torusbench {
+namespace {
+
+constexpr int usual_rounds = 4;
+constexpr int samples_per_round = 5;
+constexpr double seconds_per_member = 1.5;
+
+} // namespace
+
+Schedule::Schedule(std::optional<int> fixed_samples, int members)
+    : fixed_samples_(fixed_samples),
+      // Each round builds every instance anew, which is not worth it for a single sample.
+      least_rounds_(fixed_samples ? std::clamp(*fixed_samples / 2, 1, usual_rounds) : usual_rounds),
+      budget_seconds_(seconds_per_member * members) {}
+
+int Schedule::samples_in(int round) const {
+    if (!fixed_samples_) return samples_per_round;
+    return static_cast<int>(even_share(*fixed_samples_, least_rounds_, round).size());
+}
+
+bool Schedule::wants_more(int rounds, double seconds, bool precise) const {
+    if (rounds < least_rounds_) return true;
+    return !fixed_samples_ && !precise && seconds + seconds / rounds <= budget_seconds_;
+}
+
+double Schedule::share_done(double rounds, double seconds) const {
+    const double of_rounds = std::min(1.0, rounds / least_rounds_);
+    return fixed_samples_ ? of_rounds : std::min(of_rounds, seconds / budget_seconds_);
+}
+
+} // namespace torusbench

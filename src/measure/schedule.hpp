@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+namespace torusbench {
+
+/// How many rounds a group gets, and how many samples of each member a round takes.
+class Schedule {
+public:
+    /// Without `fixed_samples`, the time budget grows with the number of members.
+    Schedule(std::optional<int> fixed_samples, int members);
+
+    [[nodiscard]] int samples_in(int round) const;
+
+    /// Whether to go on after `rounds` rounds that took `seconds` in all.
+    [[nodiscard]] bool wants_more(int rounds, double seconds, bool precise) const;
+
+    /// The share that is done, if the samples never get precise. `rounds` may be a fraction.
+    [[nodiscard]] double share_done(double rounds, double seconds) const;
+
+private:
+    std::optional<int> fixed_samples_;
+    int least_rounds_;
+    double budget_seconds_;
+};
+
+} // namespace torusbench

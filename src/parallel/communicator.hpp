@@ -1,0 +1,93 @@
+#pragma once
+
+#include "core/error.hpp"
+#include "parallel/mpi.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace torusbench {
+
+/// An error that every rank throws together, so that all can unwind and one can print it.
+class SharedError : public Error {
+public:
+    using Error::Error;
+};
+
+/// Any exception as an `Error`. Call it within a handler.
+Error current_error();
+
+/// Owns an MPI communicator. `List` is a string, or a vector of trivially copyable values.
+class Communicator {
+public:
+    static Communicator world();
+    Communicator(const Communicator&) = delete;
+    Communicator& operator=(const Communicator&) = delete;
+    ~Communicator();
+
+    /// The ranks that can share memory with this one.
+    [[nodiscard]] Communicator split_by_node() const;
+
+    [[nodiscard]] MPI_Comm handle() const { return handle_; }
+    [[nodiscard]] int rank() const { return rank_; }
+    [[nodiscard]] int size() const { return size_; }
+    [[nodiscard]] bool is_root() const { return rank_ == 0; }
+
+    void barrier() const;
+    [[nodiscard]] std::vector<double> max(std::vector<double> values) const;
+    [[nodiscard]] double max(double value) const { return max(std::vector{value}).front(); }
+    [[nodiscard]] double sum(double value) const;
+
+    /// The text of the lowest rank that has one.
+    [[nodiscard]] std::optional<std::string> first_of(const std::optional<std::string>& text) const;
+
+    /// Runs work that may fail on some ranks only, and that does not communicate after it can have failed.
+    /// If it fails anywhere, all ranks throw the lowest failing rank's error as a `SharedError`.
+    void together(const std::function<void()>& work) const;
+
+    /// Like `together`, for work that rank 0 does for all.
+    void on_root(const std::function<void()>& work) const;
+
+    template <class List>
+    void broadcast(List& list, int root = 0) const {
+        std::size_t size = list.size();
+        broadcast_bytes(std::as_writable_bytes(std::span(&size, 1)), root);
+        list.resize(size);
+        broadcast_bytes(std::as_writable_bytes(std::span(list)), root);
+    }
+
+    /// Every rank's list, on every rank.
+    template <class List>
+    [[nodiscard]] std::vector<List> all_gather(const List& own) const {
+        std::vector<List> lists;
+        for (const auto& bytes : all_gather_bytes(std::as_bytes(std::span(own)))) {
+            List& list = lists.emplace_back();
+            list.resize(bytes.size() / sizeof(typename List::value_type));
+            std::ranges::copy(bytes, std::as_writable_bytes(std::span(list)).begin());
+        }
+        return lists;
+    }
+
+    /// The receiver knows the size.
+    void send(std::span<const std::byte> bytes, int to) const;
+    void receive(std::span<std::byte> bytes, int from) const;
+
+private:
+    explicit Communicator(MPI_Comm owned);
+
+    void reduce(std::span<double> values, MPI_Op operation) const;
+    [[nodiscard]] std::optional<int> first_rank_with(bool condition) const;
+    void broadcast_bytes(std::span<std::byte> bytes, int root) const;
+    [[nodiscard]] std::vector<std::vector<std::byte>> all_gather_bytes(std::span<const std::byte> own) const;
+
+    MPI_Comm handle_;
+    int rank_ = 0;
+    int size_ = 0;
+};
+
+} // namespace torusbench

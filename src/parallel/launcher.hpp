@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace torusbench {
+
+/// What the launcher's environment says about this process. Read it before MPI starts, which adds to it.
+struct Launch {
+    std::string variable; ///< the one that gave the size
+    int size = 1;
+    int rank = 0;
+
+    static Launch from_environment();
+
+    /// The advice, if MPI sees one rank where the launcher started several.
+    [[nodiscard]] std::optional<std::string> mismatch(int mpi_size) const;
+};
+
+} // namespace torusbench

@@ -1,0 +1,76 @@
+#include "report/findings.hpp"
+
+#include "report/terminal.hpp"
+
+#include <fmt/core.h>
+
+namespace torusbench {
+namespace {
+
+std::string with_interval(const Estimate& ratio) {
+    if (!ratio.has_interval()) return fmt::format("{:.2f}x (too few samples)", ratio.value);
+    return fmt::format("{:.2f}x ({:.2f}-{:.2f})", ratio.value, ratio.low, ratio.high);
+}
+
+std::string verdict(const Estimate& ratio) {
+    if (!ratio.has_interval()) return with_interval(ratio);
+    const char* word = !ratio.differs_from_one() ? "a tie" : ratio.value > 1 ? "faster" : "slower";
+    return fmt::format("{}, {}", word, with_interval(ratio));
+}
+
+std::string label(const CaseRecord& record, GroupRecords group) {
+    const Values parameters = distinguishing_parameters(record, group);
+    return record.measured.variant + (parameters.empty() ? "" : " with " + to_text(parameters));
+}
+
+std::string pairs(GroupRecords group) {
+    const bool under_load = group.front().ranks.size() > 1;
+    std::vector<Names> rows;
+    std::string change;
+    int wins = 0;
+    int losses = 0;
+    int judged = 0;
+    for (const CaseRecord& record : group) {
+        const auto speedup = speedup_of(record, group);
+        if (!speedup) continue;
+        change = record.lineage.change;
+        rows.push_back({"  " + record.measured.variant, speedup->solo ? "alone: " + verdict(*speedup->solo) : "",
+                        under_load ? "loaded: " + verdict(speedup->loaded) : ""});
+        if (const Values parameters = distinguishing_parameters(record, group); !parameters.empty())
+            rows.push_back({"    " + to_text(parameters)});
+        judged += speedup->loaded.has_interval() ? 1 : 0;
+        if (speedup->loaded.differs_from_one()) ++(speedup->loaded.value > 1 ? wins : losses);
+    }
+    if (rows.empty()) return {};
+    const std::string score =
+        fmt::format("{}, {} win in {} of {}, tie in {} and lose in {}. ", under_load ? "Under load" : "Alone", change,
+                    wins, counted(judged, "pair"), judged - wins - losses, losses);
+    return wrapped(fmt::format("{}Speed-up from {}, like for like, on rank 0:", judged > 0 ? score : "", change), 0) +
+           aligned(rows, "<<<");
+}
+
+std::string best_variant(GroupRecords group) {
+    if (group.size() < 2) return {};
+    const Gain gain = gain_of(group);
+    std::string text = "The fastest is " + label(*gain.best, group);
+    Names tied;
+    for (const CaseRecord& record : group)
+        if (const Estimate ratio = ratio_of(record.seconds(), gain.best->seconds());
+            &record != gain.best && ratio.has_interval() && !ratio.differs_from_one())
+            tied.push_back(label(record, group));
+    if (!tied.empty())
+        text += ", tied with " + (tied.size() <= 3 ? join(tied, " and ") : counted(std::ssize(tied), "other"));
+    if (gain.production == nullptr || gain.production == gain.best) return wrapped(text + ".", 0);
+
+    text += fmt::format(". Against {} ({}) it gains {}", gain.production->lineage.stands_for,
+                        label(*gain.production, group), with_interval(gain.total));
+    std::vector<Names> rows;
+    for (const Gain::Step& step : gain.steps) rows.push_back({"  " + step.change, verdict(step.factor)});
+    return wrapped(text + (rows.empty() ? "." : ", the product of:"), 0) + aligned(rows, "<<");
+}
+
+} // namespace
+
+std::string group_findings(GroupRecords group) { return pairs(group) + best_variant(group); }
+
+} // namespace torusbench

@@ -1,0 +1,65 @@
+#include "report/output_file.hpp"
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <utility>
+
+namespace torusbench {
+namespace {
+
+Error already_there(const std::string& path) {
+    return bad_input("'{}' exists. Name another file, or add --overwrite to replace it", path);
+}
+
+bool write_all(int descriptor, std::string_view text) {
+    while (!text.empty()) {
+        const auto written = write(descriptor, text.data(), text.size());
+        if (written < 0 && errno != EINTR) return false;
+        text.remove_prefix(std::max<ssize_t>(written, 0));
+    }
+    // Network file systems report a full disk only here. Pipes and terminals have nothing to flush.
+    return fdatasync(descriptor) == 0 || errno == EINVAL;
+}
+
+} // namespace
+
+OutputFile::OutputFile(std::string path, bool overwrite)
+    : path_(std::move(path)),
+      descriptor_(
+          open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (overwrite ? O_TRUNC : O_EXCL), 0666)) {
+    if (descriptor_ >= 0) return;
+    if (errno == EEXIST) throw already_there(path_);
+    throw failure("cannot create '{}': {}. Name another place", path_, system_error_text());
+}
+
+OutputFile::~OutputFile() { close(descriptor_); }
+
+void OutputFile::append(std::string_view piece) {
+    if (!write_all(descriptor_, piece)) {
+        const std::string cause = system_error_text();
+        const bool whole = ftruncate(descriptor_, size_) == 0 && size_ > 0;
+        throw failure("cannot write '{}': {}. Free some space or name another place{}", path_, cause,
+                      whole ? "; what it held before is intact" : "");
+    }
+    size_ += std::ssize(piece);
+}
+
+void check_output_path(const std::string& path, bool overwrite) {
+    namespace fs = std::filesystem;
+    std::error_code unreadable;
+    if (fs::is_directory(path, unreadable)) throw bad_input("'{}' is a folder. Name a file", path);
+    const bool is_there = fs::exists(fs::symlink_status(path, unreadable));
+    if (is_there && !overwrite) throw already_there(path);
+    const fs::path needed = is_there ? fs::path(path) : fs::absolute(path).parent_path() / ".";
+    if (access(needed.c_str(), W_OK) != 0)
+        throw bad_input("cannot write '{}': {}. Name a file in a folder that you can write to", path,
+                        system_error_text());
+}
+
+} // namespace torusbench

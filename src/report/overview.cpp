@@ -1,0 +1,87 @@
+#include "report/overview.hpp"
+
+#include "report/terminal.hpp"
+
+#include <fmt/core.h>
+
+namespace torusbench {
+namespace {
+
+std::string size_of(Bytes bytes) { return bytes > 0 ? format_bytes(static_cast<double>(bytes)) : "none"; }
+
+std::string index_list(const std::vector<int>& indices) {
+    if (indices.size() == 1) return std::to_string(indices.front());
+    return indices.empty() ? "-" : fmt::format("any of {}", indices.size());
+}
+
+std::string job_size(const RunRecord& run) {
+    return fmt::format("{} of {} on {}", counted(std::ssize(run.places), "rank"), counted(run.threads, "thread"),
+                       counted(count_nodes(run.places), "node"));
+}
+
+std::string fact(const std::string& name, const std::string& text) {
+    constexpr std::size_t indent = 13;
+    return wrapped(fmt::format("{:{}}{}", name, indent, text), indent);
+}
+
+} // namespace
+
+std::string run_overview(const RunRecord& run) {
+    const Bytes l3 = run.places.front().hardware.l3_bytes;
+    std::string text = fmt::format("{}: {}, {} vectors", job_size(run), to_text(run.system.at("cpu")),
+                                   to_text(run.build.at("vector_target")));
+    if (l3 > 0)
+        text += fmt::format(", {} on an L3 of {}", counted(ranks_sharing_l3(run.places, 0), "rank"), size_of(l3));
+    text = wrapped(text + ".", 0);
+    Names sources;
+    for (const Event& event : run.events)
+        if (!event.level.empty() && event.unavailable.empty()) sources.push_back(event.level + " is " + event.name);
+    if (!sources.empty())
+        text += wrapped("Misses per point: " + join(sources) + ". Such events often leave out prefetched lines.", 0);
+    return text;
+}
+
+std::string machine_report(const RunRecord& run) {
+    const Hardware& hardware = run.places.front().hardware;
+    const auto built = [&](const char* key) { return to_text(run.build.at(key)); };
+    std::string text =
+        fact("CPU", to_text(run.system.at("cpu"))) +
+        fact("Node", fmt::format("{}, {}, {}", counted(hardware.sockets, "socket"), counted(hardware.cores, "core"),
+                                 counted(hardware.hardware_threads, "hardware thread"))) +
+        fact("Caches", fmt::format("L1d {}, L2 {}, L3 {}", size_of(hardware.l1_bytes), size_of(hardware.l2_bytes),
+                                   size_of(hardware.l3_bytes)) +
+                           (hardware.l3_count > 0 ? fmt::format(" ({} in the node, for {} each)", hardware.l3_count,
+                                                                counted(hardware.cores_per_l3, "core"))
+                                                  : "")) +
+        fact("Memory", fmt::format("{} available; transparent huge pages: {}",
+                                   size_of(std::get<Index>(run.system.at("available_memory_bytes"))),
+                                   to_text(run.system.at("huge_pages")))) +
+        fact("Vector unit",
+             fmt::format("{}, {} bits, built for {}", built("vector_target"), built("vector_bits"), built("arch"))) +
+        fact("Build", fmt::format("torusbench {}, {}, {}, PAPI {}", built("version"), built("compiler"), built("mpi"),
+                                  built("papi"))) +
+        fact("Job", job_size(run));
+
+    std::vector<Names> rows{{"rank", "host", "CPUs", "core", "socket", "L3", "ranks on it", "share"}};
+    for (int rank = 0; rank < std::ssize(run.places); ++rank) {
+        const Place& place = run.places[rank];
+        rows.push_back({std::to_string(rank), place.host, place.cpus, index_list(place.cores),
+                        index_list(place.sockets), index_list(place.l3s),
+                        std::to_string(ranks_sharing_l3(run.places, rank)),
+                        size_of(l3_share(run.places, rank, run.threads))});
+    }
+    text += "\n" + aligned(rows, "><<>>>>>") + (run.events.empty() ? "" : "\n");
+    for (const Event& event : run.events)
+        text += fact(event.level.empty() ? "Counter" : event.level + " misses",
+                     event.name + (event.unavailable.empty() ? " works" : " is unavailable: " + event.unavailable));
+    return text;
+}
+
+std::string warning_lines(const std::vector<Warning>& warnings) {
+    std::string text;
+    for (const Warning& warning : warnings)
+        text += wrapped(fmt::format("warning ({}): {}", warning.code, warning.message));
+    return text;
+}
+
+} // namespace torusbench

@@ -1,0 +1,111 @@
+#include "report/table.hpp"
+
+#include "report/terminal.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace torusbench {
+namespace {
+
+struct TimeUnit {
+    const char* name;
+    double per_second;
+};
+
+TimeUnit unit_for(GroupRecords group) {
+    const double fastest = gain_of(group).best->seconds().value;
+    return fastest >= 0.5 ? TimeUnit{"s", 1} : fastest >= 5e-4 ? TimeUnit{"ms", 1e3} : TimeUnit{"us", 1e6};
+}
+
+std::string footprint_sentence(const CaseRecord& record, const RunRecord& run) {
+    const auto bytes = static_cast<double>(record.ranks.front().traffic.bytes());
+    const auto share = static_cast<double>(l3_share(run.places, 0, run.threads));
+    if (share == 0) return fmt::format("Rank 0 works on {}.", format_bytes(bytes));
+    const std::string comparison = fmt::format("Rank 0 works on {}, {} times its {} share of the L3",
+                                               format_bytes(bytes), three_digits(bytes / share), format_bytes(share));
+    if (bytes <= share) return comparison + ": repeated calls find their data there, which a model step would not.";
+    return comparison + (run.places.size() > 1 ? ": a slowdown is cache and memory bandwidth together." : ".");
+}
+
+std::string heading(const CaseRecord& record, const RunRecord& run) {
+    const Problem& problem = record.measured.problem;
+    return wrapped(fmt::format("{}; {} over {}, {} cache", problem_title(problem, record.grid),
+                               problem.mode == Mode::partition ? "partitioned" : "replicated",
+                               counted(std::ssize(record.ranks), "rank"), problem.cache)) +
+           wrapped(footprint_sentence(record, run), 0) +
+           wrapped(fmt::format("The streaming limit for this footprint is {} GB/s ({} stores).",
+                               three_digits(record.limit.bytes_per_second() / 1e9),
+                               to_text(record.limit.parameters.at("stores"))));
+}
+
+std::string per_point(const CaseRecord& record, std::size_t counter) {
+    const CounterRecord& counts = record.counters[counter];
+    return counts.available() ? three_digits(record.per_point(counts.total())) : "-";
+}
+
+void add_parameters(std::vector<Names>& rows, const CaseRecord& record, GroupRecords group) {
+    const Values parameters = distinguishing_parameters(record, group);
+    if (!parameters.empty()) rows.push_back({"  " + to_text(parameters)});
+}
+
+std::string figures(GroupRecords group) {
+    const TimeUnit unit = unit_for(group);
+    const auto time = [&](double seconds) { return three_digits(seconds * unit.per_second); };
+    const auto& counters = group.front().counters;
+    std::vector<Names> rows{{"variant", unit.name, "95% interval", "ns/point", "GB/s", "limit", "slowdown"}};
+    for (const CounterRecord& counter : counters)
+        if (!counter.event.level.empty()) rows.front().push_back(counter.event.level + "/pt");
+
+    for (const CaseRecord& record : group) {
+        const Estimate seconds = record.seconds();
+        const auto slowdown = record.slowdown();
+        Names row{record.measured.variant,
+                  time(seconds.value),
+                  seconds.has_interval()
+                      ? fmt::format("{}-{}{}", time(seconds.low), time(seconds.high), record.noisy() ? "*" : "")
+                      : "-",
+                  three_digits(record.nanoseconds_per_point()),
+                  three_digits(record.bytes_per_second() / 1e9),
+                  fmt::format("{:.0f}%", 100 * record.limit_fraction()),
+                  slowdown && record.ranks.size() > 1 ? fmt::format("{:.2f}x", slowdown->value) : "-"};
+        for (std::size_t n = 0; n < counters.size(); ++n)
+            if (!counters[n].event.level.empty()) row.push_back(per_point(record, n));
+        rows.push_back(row);
+        add_parameters(rows, record, group);
+    }
+    return aligned(rows, "<><>>>>>>>");
+}
+
+/// Events outside the cache set have long names, so each gets a table of its own.
+std::string named_event(GroupRecords group, std::size_t counter) {
+    std::vector<Names> rows{{group.front().counters[counter].event.name + ", per call"},
+                            {"variant", "total", "least rank", "most rank", "per point"}};
+    for (const CaseRecord& record : group) {
+        const CounterRecord& counts = record.counters[counter];
+        const auto count = [&](double value) { return counts.available() ? three_digits(value) : "-"; };
+        rows.push_back({record.measured.variant, count(counts.total()), count(counts.extremes().first),
+                        count(counts.extremes().second), per_point(record, counter)});
+        add_parameters(rows, record, group);
+    }
+    return "\n" + aligned(rows, "<>>>>");
+}
+
+} // namespace
+
+std::string problem_title(const Problem& problem, const std::string& grid) {
+    return fmt::format("{} on {}, {}, {}", problem.workload, grid, counted(problem.levels, "level"),
+                       name_of(problem.precision));
+}
+
+std::string group_table(GroupRecords group, const RunRecord& run) {
+    std::string text = heading(group.front(), run) + "\n" + figures(group);
+    if (group.front().seconds().has_interval() && std::ranges::any_of(group, &CaseRecord::noisy))
+        text += "* noisy: the interval is wider than 5% of the median\n";
+    for (std::size_t n = 0; n < run.events.size(); ++n)
+        if (run.events[n].level.empty() && run.events[n].unavailable.empty()) text += named_event(group, n);
+    return text;
+}
+
+} // namespace torusbench

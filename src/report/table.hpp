@@ -1,0 +1,15 @@
+#pragma once
+
+#include "report/comparison.hpp"
+
+#include <string>
+
+namespace torusbench {
+
+/// "nabla4 on torus:240x120, 80 levels, double".
+std::string problem_title(const Problem& problem, const std::string& grid);
+
+/// A group's heading and its table of figures, within 100 columns.
+std::string group_table(GroupRecords group, const RunRecord& run);
+
+} // namespace torusbench

@@ -1,0 +1,53 @@
+#include "report/terminal.hpp"
+
+#include "core/error.hpp"
+
+#include <cstdio>
+
+namespace torusbench {
+
+std::string wrapped(std::string_view paragraph, std::size_t indent) {
+    std::string text;
+    for (std::size_t room = terminal_columns; paragraph.size() > room; room = terminal_columns - indent) {
+        auto end = paragraph.rfind(' ', room);
+        if (end == std::string_view::npos || end <= indent) end = paragraph.find(' ', room);
+        if (end == std::string_view::npos) break;
+        text += fmt::format("{}\n{:{}}", paragraph.substr(0, end), "", indent);
+        paragraph.remove_prefix(end + 1);
+    }
+    return fmt::format("{}{}\n", text, paragraph);
+}
+
+std::string aligned(const std::vector<Names>& rows, std::string_view alignment) {
+    std::vector<std::size_t> widths(alignment.size());
+    for (const Names& row : rows)
+        for (std::size_t n = 0; n < row.size() && row.size() > 1; ++n) widths[n] = std::max(widths[n], row[n].size());
+    std::string text;
+    for (const Names& row : rows) {
+        if (row.size() == 1) {
+            text += wrapped(row.front(), 4);
+            continue;
+        }
+        Names cells;
+        for (std::size_t n = 0; n < row.size(); ++n)
+            cells.push_back(alignment[n] == '<' ? fmt::format("{:<{}}", row[n], widths[n])
+                                                : fmt::format("{:>{}}", row[n], widths[n]));
+        const std::string line = join(cells, "  ");
+        text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+    }
+    return text;
+}
+
+std::string three_digits(double value) {
+    const int decimals = value < 0.9995 ? 3 : value < 9.995 ? 2 : value < 99.95 ? 1 : 0;
+    return fmt::format("{:.{}f}", value, decimals);
+}
+
+void print(std::string_view text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
+        throw failure("cannot write to standard output: {}", system_error_text());
+}
+
+void print_note(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+} // namespace torusbench

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/text.hpp"
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace torusbench {
+
+inline constexpr std::size_t terminal_columns = 100;
+
+/// Breaks a paragraph at spaces, and ends it with a newline. It keeps its indent on the first line, and
+/// later ones get `indent`.
+std::string wrapped(std::string_view paragraph, std::size_t indent = 2);
+
+/// Pads rows of cells to columns. `alignment` has a `<` or `>` per column. A row of one cell spans them all.
+std::string aligned(const std::vector<Names>& rows, std::string_view alignment);
+
+/// To three digits, without an exponent.
+std::string three_digits(double value);
+
+/// Writes to standard output at once, and throws if that fails.
+void print(std::string_view text);
+
+/// Writes to standard error.
+void print_note(std::string_view text);
+
+} // namespace torusbench

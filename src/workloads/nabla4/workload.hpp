@@ -1,0 +1,9 @@
+#pragma once
+
+#include "bench/workload.hpp"
+
+namespace torusbench::nabla4 {
+
+Workload workload();
+
+} // namespace torusbench::nabla4

@@ -14,33 +14,26 @@ struct Folded : Linear {
     /// An input's weight is what the formula gives when that input is 1 and the others are 0.
     static std::array<double, coefficients> fold(const CoefficientsOf<Linear, double>& original) {
         return array_of<coefficients>([&](int n) {
-            InputsOf<Linear, double> unit{};
-            if (n < Linear::gathered * slots)
-                unit.at_neighbours[n / slots][n % slots] = 1;
-            else
-                unit.at_point[n - Linear::gathered * slots] = 1;
-            return Linear::apply(unit, original);
+            return Linear::apply([&](int field, int slot) { return n == of_neighbour(field, slot) ? 1.0 : 0.0; },
+                                 [&](int field) { return n == of_point(field) ? 1.0 : 0.0; }, original);
         });
     }
 
-    template <class V>
-    TORUSBENCH_INLINE static V apply(const InputsOf<Linear, V>& inputs, const std::array<V, coefficients>& weights) {
-        // A sum per field keeps the chains of dependent additions short.
-        const auto sums = array_of<Linear::gathered>([&](int field) TORUSBENCH_INLINE_LAMBDA {
-            V sum = inputs.at_neighbours[field][0] * weights[field * slots];
-            TORUSBENCH_UNROLL
-            for (int slot = 1; slot < slots; ++slot)
-                sum = sum + inputs.at_neighbours[field][slot] * weights[field * slots + slot];
-            return sum;
-        });
-        V total = sums[0];
+    /// Goes slot by slot, so that a table's indices are needed once and briefly.
+    template <class AtNeighbour, class AtPoint, class Weights>
+    TORUSBENCH_INLINE static auto apply(AtNeighbour at_neighbour, AtPoint at_point, const Weights& weights) {
+        auto sum = at_neighbour(0, 0) * weights[0];
         TORUSBENCH_UNROLL
-        for (int field = 1; field < Linear::gathered; ++field) total = total + sums[field];
+        for (int n = 1; n < slots * Linear::gathered; ++n)
+            sum = sum + at_neighbour(n % Linear::gathered, n / Linear::gathered) * weights[n];
         TORUSBENCH_UNROLL
-        for (int field = 0; field < Linear::local; ++field)
-            total = total + inputs.at_point[field] * weights[Linear::gathered * slots + field];
-        return total;
+        for (int field = 0; field < Linear::local; ++field) sum = sum + at_point(field) * weights[of_point(field)];
+        return sum;
     }
+
+private:
+    static constexpr int of_neighbour(int field, int slot) { return slot * Linear::gathered + field; }
+    static constexpr int of_point(int field) { return slots * Linear::gathered + field; }
 };
 
 } // namespace torusbench

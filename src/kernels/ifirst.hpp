@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/register_block.hpp"
 #include "kernels/simd.hpp"
 #include "kernels/stencil.hpp"
 
@@ -81,15 +82,14 @@ struct IfirstPlain {
     }
 };
 
-/// Holds a vector of points' coefficients in registers over several levels. The caller's cache blocks keep
-/// them in L2 for the remaining levels. Coefficients lie in blocks of one vector.
+/// Computes several levels of a vector of points at once, so that coefficients and indices are loaded once
+/// for all of them. The caller's cache blocks keep those in L2 for the remaining levels. Coefficients lie in
+/// blocks of one vector.
 template <class Stencil, Access access, Stores stores>
 class IfirstSimd {
     using Real = typename Stencil::Real;
-    using Vector = simd::Vector<Real>;
     static constexpr Index lanes = simd::lanes<Real>;
-    static constexpr Index line = std::max<Index>(lanes, cache_line / sizeof(Real));
-    static constexpr Index levels_at_once = 4;
+    static constexpr int levels_at_once = 4;
 
 public:
     static void run(const StencilArguments& arguments, const Region& region) {
@@ -98,60 +98,68 @@ public:
         for (; level + levels_at_once <= levels; level += levels_at_once)
             run_levels<levels_at_once>(arguments, region, level);
         for (; level < levels; ++level) run_levels<1>(arguments, region, level);
+        for_each_run<Stencil, access>(arguments, region, [&](const auto run) {
+            const Range whole = whole_vectors(run.points);
+            for (const Range ragged : {Range{run.points.begin, whole.begin}, Range{whole.end, run.points.end}})
+                for (Index point = ragged.begin; point < ragged.end; ++point) run_column(arguments, run, point);
+        });
         simd::finish_stores<stores>();
     }
 
 private:
-    template <Index count>
-    static void run_levels(const StencilArguments& arguments, const Region& region, Index first_level) {
+    static Range whole_vectors(Range points) {
+        const Index begin = std::min((points.begin + lanes - 1) & -lanes, points.end);
+        return {begin, std::max(points.end & -lanes, begin)};
+    }
+
+    template <class Run>
+    static void run_column(const StencilArguments& arguments, const Run& run, Index point) {
         const Operands<Stencil> operands(arguments);
+        const auto weights = operands.coefficients_at(arguments.coefficients.layout.offset(point), lanes);
+        for (Index level = 0; level < operands.levels; ++level)
+            operands.compute(weights, neighbours_in<Stencil>(run, point), level * arguments.gathered[0].layout.level_stride,
+                             level * arguments.output.layout.level_stride + point);
+    }
+
+    template <int count>
+    static void run_levels(const StencilArguments& arguments, const Region& region, Index first_level) {
         const Index source_stride = arguments.gathered[0].layout.level_stride;
         const Index target_stride = arguments.output.layout.level_stride;
-        const Layout coefficient_layout = blocked_layout(0, Stencil::coefficients, lanes);
         const Bytes ahead = arguments.prefetch;
+        const auto operands = Operands<Stencil>(arguments).moved(first_level * source_stride, first_level * target_stride);
 
-        const auto for_each_level = [&](auto body) TORUSBENCH_INLINE_LAMBDA {
-            for (Index level = first_level; level < first_level + count; ++level)
-                body(level * source_stride, level * target_stride);
+        const auto prefetch = [&](Index point, Index frontier) TORUSBENCH_INLINE_LAMBDA {
+            TORUSBENCH_NO_UNROLL
+            for (int level = 0; level < count; ++level, point += target_stride, frontier += source_stride) {
+                for (const auto* field : operands.gathered) simd::prefetch(field + frontier, ahead);
+                for (const auto* field : operands.local) simd::prefetch(field + point, ahead);
+                if constexpr (stores == Stores::normal) simd::prefetch(operands.output + point, ahead);
+            }
         };
+        const auto on_each_level = [](auto load) TORUSBENCH_INLINE_LAMBDA { return RegisterBlock{array_of<count>(load)}; };
 
         for_each_run<Stencil, access>(arguments, region, [&](const auto run) TORUSBENCH_INLINE_LAMBDA {
-            const auto one_point = [&](Index point) {
-                const auto weights = operands.coefficients_at(coefficient_layout.offset(point), lanes);
-                for_each_level([&](Index source, Index target) {
-                    operands.compute(weights, neighbours_in<Stencil>(run, point), source, target + point);
-                });
-            };
-            const auto one_vector = [&](Index point) TORUSBENCH_INLINE_LAMBDA {
-                const auto weights = array_of<Stencil::coefficients>([&](int n) TORUSBENCH_INLINE_LAMBDA {
-                    return simd::load<Real>(operands.coefficients + point * Stencil::coefficients + n * lanes);
-                });
-                for_each_level([&](Index source, Index target) TORUSBENCH_INLINE_LAMBDA {
-                    const Vector result = operands.template evaluate<Vector>(
-                        weights,
-                        [&](const auto* field, int slot)
-                            TORUSBENCH_INLINE_LAMBDA { return run.template load<Real>(field + source, point, slot); },
-                        [&](const auto* field)
-                            TORUSBENCH_INLINE_LAMBDA { return simd::load<Real>(field + target + point); });
-                    simd::store<stores, Real>(result, operands.output + target + point);
-                });
-            };
-            const auto prefetch = [&](Index point) TORUSBENCH_INLINE_LAMBDA {
-                const Index frontier = std::ranges::max(neighbours_in<Stencil>(run, point));
-                for_each_level([&](Index source, Index target) TORUSBENCH_INLINE_LAMBDA {
-                    for (const auto* field : operands.gathered) simd::prefetch(field + source + frontier, ahead);
-                    for (const auto* field : operands.local) simd::prefetch(field + target + point, ahead);
-                    if constexpr (stores == Stores::normal) simd::prefetch(operands.output + target + point, ahead);
-                });
-            };
-
-            Index point = run.points.begin;
-            for (; point < run.points.end && (point & (lanes - 1)) != 0; ++point) one_point(point);
-            for (; point + lanes <= run.points.end; point += lanes) {
-                if ((point & (line - 1)) == 0) prefetch(point);
-                one_vector(point);
+            const Range whole = whole_vectors(run.points);
+            for (Index point = whole.begin; point < whole.end; point += lanes) {
+                // The highest neighbour is the one that no earlier point has brought into the cache.
+                if (ahead != 0 && point * sizeof(Real) % cache_line == 0)
+                    prefetch(point, std::ranges::max(neighbours_in<Stencil>(run, point)));
+                const auto results = operands.evaluate(
+                    simd::Vectors<Real>{operands.coefficients + point * Stencil::coefficients},
+                    [&](const auto* field, int slot) TORUSBENCH_INLINE_LAMBDA {
+                        return on_each_level([&](int level) TORUSBENCH_INLINE_LAMBDA {
+                            return run.template load<Real>(field + level * source_stride, point, slot);
+                        });
+                    },
+                    [&](const auto* field) TORUSBENCH_INLINE_LAMBDA {
+                        return on_each_level([&](int level) TORUSBENCH_INLINE_LAMBDA {
+                            return simd::load<Real>(field + level * target_stride + point);
+                        });
+                    });
+                TORUSBENCH_UNROLL
+                for (int level = 0; level < count; ++level)
+                    simd::store<stores, Real>(results.values[level], operands.output + level * target_stride + point);
             }
-            for (; point < run.points.end; ++point) one_point(point);
         });
     }
 };

@@ -12,6 +12,9 @@
 /// Unrolls the next loop, whose count is a small constant.
 #define TORUSBENCH_UNROLL _Pragma("GCC unroll 16")
 
+/// For a loop around a large body, whose copies would compete for registers.
+#define TORUSBENCH_NO_UNROLL _Pragma("GCC unroll 1")
+
 /// Tells the compiler that the next loop's output overlaps no input, which Fortran compilers know anyway.
 /// Whether to vectorise stays the compiler's choice.
 #ifdef __clang__

@@ -25,16 +25,19 @@ TORUSBENCH_INLINE void for_each_column(const StencilArguments& arguments, const 
         }
     } else {
         const Numbering source = arguments.source;
+        const auto steps = array_of<Stencil::steps.size()>([&](int kind) {
+            return array_of<slots>([&](int slot) { return source.step(Stencil::steps[kind][slot]); });
+        });
         for (const Patch patch : region.patches)
             for (Index i = patch.i.begin; i < patch.i.end; ++i) {
                 Index point = arguments.target.at({i, patch.j.begin});
                 open(point);
                 for (Index j = patch.j.begin; j < patch.j.end; ++j) {
                     const Index anchor = source.at({i, j});
-                    TORUSBENCH_UNROLL
-                    for (std::size_t kind = 0; kind < Stencil::steps.size(); ++kind)
+                    TORUSBENCH_NO_UNROLL
+                    for (const auto& own : steps)
                         column(point++, array_of<slots>([&](int slot) TORUSBENCH_INLINE_LAMBDA {
-                                   return anchor + source.step(Stencil::steps[kind][slot]);
+                                   return anchor + own[slot];
                                }));
                 }
                 close(point);
@@ -89,13 +92,14 @@ struct KfirstSimd {
             const Index frontier = std::ranges::max(shifts);
 
             const auto vector_at = [&](Index at) TORUSBENCH_INLINE_LAMBDA {
-                return operands.template evaluate<Vector>(
+                return operands.evaluate(
                     weights,
                     [&](const auto* field, int slot)
                         TORUSBENCH_INLINE_LAMBDA { return simd::load<Real>(field + shifts[slot] + at); },
                     [&](const auto* field) TORUSBENCH_INLINE_LAMBDA { return simd::load<Real>(field + at); });
             };
             const auto prefetch = [&](Index at) TORUSBENCH_INLINE_LAMBDA {
+                if (ahead == 0) return;
                 for (const auto* field : operands.gathered) simd::prefetch(field + frontier + at, ahead);
                 for (const auto* field : operands.local) simd::prefetch(field + at, ahead);
                 if constexpr (stores == Stores::normal) simd::prefetch(operands.output + at, ahead);

@@ -28,14 +28,14 @@ struct Nabla4 {
     /// Per output, without the squares, which are the same on every level.
     static constexpr Index flops = 21;
 
-    template <class V>
-    TORUSBENCH_INLINE static V apply(const StencilInputs<V, gathered, 4, local>& inputs,
-                                     const std::array<V, coefficients>& c) {
-        const auto& u_vert = inputs.at_neighbours[0];
-        const auto& v_vert = inputs.at_neighbours[1];
-        const V twice_z_nabla2_e = 2 * inputs.at_point[0];
+    template <class AtNeighbour, class AtPoint, class Coefficients>
+    TORUSBENCH_INLINE static auto apply(AtNeighbour at_neighbour, AtPoint at_point, const Coefficients& c) {
+        constexpr int u_vert = 0;
+        constexpr int v_vert = 1;
+        const auto twice_z_nabla2_e = 2 * at_point(0);
         const auto p = [&](int slot) TORUSBENCH_INLINE_LAMBDA {
-            return u_vert[slot] * c[primal_normal_vert_v1 + slot] + v_vert[slot] * c[primal_normal_vert_v2 + slot];
+            return at_neighbour(u_vert, slot) * c[primal_normal_vert_v1 + slot] +
+                   at_neighbour(v_vert, slot) * c[primal_normal_vert_v2 + slot];
         };
         return 4 * ((p(2) + p(3) - twice_z_nabla2_e) * (c[inv_vert_vert_length] * c[inv_vert_vert_length]) +
                     (p(0) + p(1) - twice_z_nabla2_e) * (c[inv_primal_edge_length] * c[inv_primal_edge_length]));

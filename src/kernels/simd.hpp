@@ -49,6 +49,14 @@ TORUSBENCH_INLINE Vector<Real> load(const Stored* from) {
         return hn::PromoteTo(Tag<Real>{}, stored);
 }
 
+/// Consecutive vectors in memory, each loaded where it is used.
+template <class Real>
+struct Vectors {
+    const Real* first;
+
+    TORUSBENCH_INLINE Vector<Real> operator[](int n) const { return load<Real>(first + n * lanes<Real>); }
+};
+
 /// `from[indices[lane]]` in each lane.
 template <class Real, class Stored>
 TORUSBENCH_INLINE Vector<Real> gather(const Stored* from, const std::int32_t* indices) {

@@ -10,22 +10,13 @@
 //   Real                      the type of its coefficients and arithmetic
 //   steps[kind][slot]         from a point to its neighbours
 //   gathered, local, coefficients   how many it has of each
-//   apply(inputs, coefficients)     the formula, for scalars and vectors alike
+//   apply(at_neighbour, at_point, coefficients)   the formula, for scalars and vectors alike, which loads
+//                             its inputs by calling at_neighbour(field, slot) and at_point(field)
 
 namespace torusbench {
 
 template <class Stencil>
 inline constexpr int slots_of = static_cast<int>(Stencil::steps[0].size());
-
-/// The field values behind one output, or behind a vector of outputs.
-template <class V, int gathered, int slots, int local>
-struct StencilInputs {
-    std::array<std::array<V, slots>, gathered> at_neighbours;
-    std::array<V, local> at_point;
-};
-
-template <class Stencil, class V>
-using InputsOf = StencilInputs<V, Stencil::gathered, slots_of<Stencil>, Stencil::local>;
 
 template <class Stencil, class V>
 using CoefficientsOf = std::array<V, Stencil::coefficients>;
@@ -61,20 +52,21 @@ struct Operands {
           output(arguments.output.as<typename Stencil::Output>()),
           coefficients(arguments.coefficients.as<const Real>()), levels(arguments.output.layout.levels) {}
 
-    /// Applies the formula to what `at_neighbour(field, slot)` and `at_point(field)` load.
-    template <class V, class AtNeighbour, class AtPoint>
-    TORUSBENCH_INLINE V evaluate(const CoefficientsOf<Stencil, V>& weights, AtNeighbour at_neighbour,
-                                 AtPoint at_point) const {
-        InputsOf<Stencil, V> inputs;
-        TORUSBENCH_UNROLL
-        for (int field = 0; field < Stencil::gathered; ++field) {
-            TORUSBENCH_UNROLL
-            for (int slot = 0; slot < slots_of<Stencil>; ++slot)
-                inputs.at_neighbours[field][slot] = at_neighbour(gathered[field], slot);
-        }
-        TORUSBENCH_UNROLL
-        for (int field = 0; field < Stencil::local; ++field) inputs.at_point[field] = at_point(local[field]);
-        return Stencil::apply(inputs, weights);
+    /// The same fields, starting at these offsets.
+    [[nodiscard]] Operands moved(Index in_source, Index in_target) const {
+        Operands copy = *this;
+        for (auto& field : copy.gathered) field += in_source;
+        for (auto& field : copy.local) field += in_target;
+        copy.output += in_target;
+        return copy;
+    }
+
+    /// Applies the formula to what `at_neighbour(data, slot)` and `at_point(data)` load from a field's data.
+    template <class Weights, class AtNeighbour, class AtPoint>
+    TORUSBENCH_INLINE auto evaluate(const Weights& weights, AtNeighbour at_neighbour, AtPoint at_point) const {
+        return Stencil::apply(
+            [&](int field, int slot) TORUSBENCH_INLINE_LAMBDA { return at_neighbour(gathered[field], slot); },
+            [&](int field) TORUSBENCH_INLINE_LAMBDA { return at_point(local[field]); }, weights);
     }
 
     /// The coefficients of one point, which start at `first` and lie `stride` apart.
@@ -86,10 +78,10 @@ struct Operands {
     /// One output value. All positions are offsets in their fields; `shift` is added to the neighbours'.
     TORUSBENCH_INLINE void compute(const CoefficientsOf<Stencil, Real>& weights,
                                    const NeighboursOf<Stencil>& neighbours, Index shift, Index at) const {
-        output[at] = static_cast<typename Stencil::Output>(evaluate<Real>(
+        output[at] = static_cast<typename Stencil::Output>(evaluate(
             weights,
-            [&](const auto* field, int slot) TORUSBENCH_INLINE_LAMBDA { return field[neighbours[slot] + shift]; },
-            [&](const auto* field) TORUSBENCH_INLINE_LAMBDA { return field[at]; }));
+            [&](const auto* field, int slot) TORUSBENCH_INLINE_LAMBDA -> Real { return field[neighbours[slot] + shift]; },
+            [&](const auto* field) TORUSBENCH_INLINE_LAMBDA -> Real { return field[at]; }));
     }
 };
 

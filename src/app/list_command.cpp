@@ -16,8 +16,8 @@ std::string as_json(const std::vector<Workload>& workloads) {
             for (const Parameter& parameter : variant.parameters) {
                 Json& json = parameters[parameter.name];
                 json = {{"help", parameter.help}, {"default", json_of(parameter.fallback)}};
-                json.update(parameter.choices.empty() ? Json{{"min", parameter.least}, {"max", parameter.most}}
-                                                      : Json{{"choices", parameter.choices}});
+                if (!parameter.choices.empty()) json["choices"] = parameter.choices;
+                if (parameter.takes_numbers()) json.update({{"min", parameter.least}, {"max", parameter.most}});
             }
         }
     }

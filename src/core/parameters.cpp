@@ -17,12 +17,15 @@ std::string to_text(const Values& values) {
 }
 
 Value Parameter::parse(std::string_view text) const {
-    if (choices.empty()) return parse_integer(text, least, most, "--set " + name);
+    const bool is_choice = std::ranges::any_of(choices, [&](const auto& choice) { return same_name(choice, text); });
+    if (takes_numbers() && !is_choice) return parse_integer(text, least, most, "--set " + name);
     return choices[find_name(text, choices, "value of --set " + name)];
 }
 
 std::string Parameter::allowed_values() const {
-    return choices.empty() ? fmt::format("{} to {}", least, most) : join(choices);
+    Names all = choices;
+    if (takes_numbers()) all.push_back(fmt::format("{} to {}", least, most));
+    return join(all);
 }
 
 Parameter integer_parameter(std::string name, std::string help, Index fallback, Index least, Index most) {

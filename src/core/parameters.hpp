@@ -17,14 +17,16 @@ std::string to_text(const Value& value);
 /// "name=value name=value".
 std::string to_text(const Values& values);
 
-/// Something that `--set` can change: one of `choices`, or else a whole number within bounds.
+/// Something that `--set` can change: one of `choices`, or a whole number from `least` to `most`.
 struct Parameter {
     std::string name;
     std::string help;
     Value fallback;
     Names choices = {};
     Index least = 0;
-    Index most = 0;
+    Index most = -1;
+
+    [[nodiscard]] bool takes_numbers() const { return least <= most; }
 
     [[nodiscard]] Value parse(std::string_view text) const;
     [[nodiscard]] std::string allowed_values() const;

@@ -117,7 +117,8 @@ private:
         const Operands<Stencil> operands(arguments);
         const auto weights = operands.coefficients_at(arguments.coefficients.layout.offset(point), lanes);
         for (Index level = 0; level < operands.levels; ++level)
-            operands.compute(weights, neighbours_in<Stencil>(run, point), level * arguments.gathered[0].layout.level_stride,
+            operands.compute(weights, neighbours_in<Stencil>(run, point),
+                             level * arguments.gathered[0].layout.level_stride,
                              level * arguments.output.layout.level_stride + point);
     }
 
@@ -126,7 +127,8 @@ private:
         const Index source_stride = arguments.gathered[0].layout.level_stride;
         const Index target_stride = arguments.output.layout.level_stride;
         const Bytes ahead = arguments.prefetch;
-        const auto operands = Operands<Stencil>(arguments).moved(first_level * source_stride, first_level * target_stride);
+        const auto operands =
+            Operands<Stencil>(arguments).moved(first_level * source_stride, first_level * target_stride);
 
         const auto prefetch = [&](Index point, Index frontier) TORUSBENCH_INLINE_LAMBDA {
             TORUSBENCH_NO_UNROLL
@@ -136,7 +138,8 @@ private:
                 if constexpr (stores == Stores::normal) simd::prefetch(operands.output + point, ahead);
             }
         };
-        const auto on_each_level = [](auto load) TORUSBENCH_INLINE_LAMBDA { return RegisterBlock{array_of<count>(load)}; };
+        const auto on_each_level = [](auto load)
+                                       TORUSBENCH_INLINE_LAMBDA { return RegisterBlock{array_of<count>(load)}; };
 
         for_each_run<Stencil, access>(arguments, region, [&](const auto run) TORUSBENCH_INLINE_LAMBDA {
             const Range whole = whole_vectors(run.points);

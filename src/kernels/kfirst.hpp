@@ -36,9 +36,8 @@ TORUSBENCH_INLINE void for_each_column(const StencilArguments& arguments, const 
                     const Index anchor = source.at({i, j});
                     TORUSBENCH_NO_UNROLL
                     for (const auto& own : steps)
-                        column(point++, array_of<slots>([&](int slot) TORUSBENCH_INLINE_LAMBDA {
-                                   return anchor + own[slot];
-                               }));
+                        column(point++,
+                               array_of<slots>([&](int slot) TORUSBENCH_INLINE_LAMBDA { return anchor + own[slot]; }));
                 }
                 close(point);
             }

@@ -64,9 +64,9 @@ struct Operands {
     /// Applies the formula to what `at_neighbour(data, slot)` and `at_point(data)` load from a field's data.
     template <class Weights, class AtNeighbour, class AtPoint>
     TORUSBENCH_INLINE auto evaluate(const Weights& weights, AtNeighbour at_neighbour, AtPoint at_point) const {
-        return Stencil::apply(
-            [&](int field, int slot) TORUSBENCH_INLINE_LAMBDA { return at_neighbour(gathered[field], slot); },
-            [&](int field) TORUSBENCH_INLINE_LAMBDA { return at_point(local[field]); }, weights);
+        return Stencil::apply([&](int field, int slot)
+                                  TORUSBENCH_INLINE_LAMBDA { return at_neighbour(gathered[field], slot); },
+                              [&](int field) TORUSBENCH_INLINE_LAMBDA { return at_point(local[field]); }, weights);
     }
 
     /// The coefficients of one point, which start at `first` and lie `stride` apart.
@@ -80,7 +80,8 @@ struct Operands {
                                    const NeighboursOf<Stencil>& neighbours, Index shift, Index at) const {
         output[at] = static_cast<typename Stencil::Output>(evaluate(
             weights,
-            [&](const auto* field, int slot) TORUSBENCH_INLINE_LAMBDA -> Real { return field[neighbours[slot] + shift]; },
+            [&](const auto* field, int slot)
+                TORUSBENCH_INLINE_LAMBDA -> Real { return field[neighbours[slot] + shift]; },
             [&](const auto* field) TORUSBENCH_INLINE_LAMBDA -> Real { return field[at]; }));
     }
 };

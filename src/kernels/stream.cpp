@@ -17,12 +17,12 @@ void stream_with(const StreamLoop loop) {
             std::array<simd::Vector<double>, line / lanes> sum;
             sum.fill(simd::broadcast(0.0));
             for (Index n = 0; n < loop.reads; ++n, from += line) {
-                simd::prefetch(from, loop.prefetch);
+                if (loop.prefetch != 0) simd::prefetch(from, loop.prefetch);
                 for (Index part = 0; part < line / lanes; ++part)
                     sum[part] = sum[part] + simd::load<double>(from + part * lanes);
             }
             for (Index n = 0; n < loop.writes; ++n, to += line) {
-                if constexpr (stores == Stores::normal) simd::prefetch(to, loop.prefetch);
+                if (stores == Stores::normal && loop.prefetch != 0) simd::prefetch(to, loop.prefetch);
                 for (Index part = 0; part < line / lanes; ++part)
                     simd::store<stores, double>(sum[part], to + part * lanes);
             }

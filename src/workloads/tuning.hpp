@@ -17,14 +17,16 @@ struct Tuning {
     Extent block;
     Bytes prefetch = 0;
     Index row_alignment = 1;
+
+    [[nodiscard]] Values as_parameters() const;
 };
 
 std::string name_of(Stores stores);
 
-std::vector<Parameter> tuning_parameters(Arrangement arrangement);
+std::vector<Parameter> tuning_parameters();
 
 /// Collective, so that `auto` means the same on all ranks. `real` is the type of the arithmetic.
-std::variant<Tuning, Refusal> choose_tuning(const Case& wanted, const Job& job, Arrangement arrangement,
+std::variant<Tuning, Refusal> choose_tuning(const Case& wanted, const Job& job, Arrangement arrangement, Extent tile,
                                             const Traffic& traffic, ValueType real);
 
 } // namespace torusbench

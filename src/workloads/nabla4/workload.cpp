@@ -19,7 +19,7 @@ struct Style {
 };
 
 std::vector<Parameter> parameters_of(const Style& style) {
-    if (style.simd) return tuning_parameters(style.arrangement);
+    if (style.simd) return tuning_parameters();
     if (style.arrangement != Arrangement::nproma) return {};
     return {integer_parameter("nproma", "points per block", 16, 1, Index{1} << 24),
             integer_parameter("loop_exchange", "1 puts the level loop innermost", 1, 0, 1)};
@@ -58,14 +58,15 @@ Planned plan_case(const Style& style, const Case& wanted, const Job& job, Domain
     plan.traffic = setup.traffic();
     KernelChoice choice{style.access, style.simd, problem.precision};
     if (style.simd) {
-        const auto tuning = choose_tuning(wanted, job, style.arrangement, plan.traffic, variables.wp);
+        const auto tuning =
+            choose_tuning(wanted, job, style.arrangement, setup.domain->extent(), plan.traffic, variables.wp);
         if (const auto* refusal = std::get_if<Refusal>(&tuning)) return *refusal;
         const auto& chosen = std::get<Tuning>(tuning);
         choice.stores = chosen.stores;
         setup.block = chosen.block;
         setup.prefetch = chosen.prefetch;
         setup.storage.lanes = chosen.row_alignment;
-        plan.parameters["stores"] = name_of(chosen.stores);
+        plan.parameters = chosen.as_parameters();
     }
     if (style.arrangement == Arrangement::nproma) {
         setup.storage.nproma = wanted.integer("nproma");

@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# What the launch scripts share: packages, the build and Open MPI's settings. Source it.
+
+project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Open MPI refuses root without these, and containers often have no other user.
+if ((EUID == 0)); then
+  export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+fi
+
+say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
+
+# install_missing PACKAGE...
+install_missing() {
+  if ! command -v dpkg-query >/dev/null; then
+    say "this is not Debian or Ubuntu, so no packages are installed; docs/building.md lists what is needed"
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed >/dev/null ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    as_root=(sudo)
+    if ! sudo -n true 2>/dev/null && ! { [[ -t 0 ]] && say "missing: ${missing[*]}" && sudo -v 2>/dev/null; }; then
+      say "packages are missing, and this user may not install them. Have this run as root:"
+      printf '    apt-get update && apt-get install %s\n' "${missing[*]}" >&2
+      exit 1
+    fi
+  fi
+  say "installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# install_build_packages [FURTHER PACKAGE...]
+install_build_packages() {
+  install_missing g++ make cmake pkg-config libopenmpi-dev openmpi-bin libpnetcdf-dev libnetcdf-dev libpapi-dev \
+    libhwloc-dev libhwy-dev libcli11-dev nlohmann-json3-dev libfmt-dev libtomlplusplus-dev "$@"
+}
+
+# build PRESET TARGET [CMAKE OPTION...]. Standard output is left to the program.
+build() {
+  local preset=$1 target=$2
+  shift 2
+  cmake -S "$project" --preset "$preset" --log-level=WARNING "$@" >/dev/null
+  # nproc would take OMP_NUM_THREADS for the number of CPUs.
+  cmake --build "$project/build" --target "$target" --parallel "$(env -u OMP_NUM_THREADS nproc)" >&2
+}

@@ -100,11 +100,12 @@ Plan plan_loop(const Job& job, const Traffic& traffic, StreamLoop loop) {
 } // namespace
 
 std::vector<Plan> limit_plans(const Job& job, const Traffic& traffic) {
-    std::vector<Plan> plans;
+    // One of these was at or near the best of 24 shapes for every footprint tried on Zen 3 and Zen 4.
+std::vector<Plan> plans;
     for (const Stores stores : {Stores::normal, Stores::streaming})
         if (stores == Stores::normal || vector_unit().has_streaming_stores)
-            for (const Index streams : {1, 4})
-                plans.push_back(plan_loop(job, traffic, {.streams = streams, .prefetch = 2048, .stores = stores}));
+            for (const auto& [streams, prefetch] : {std::pair<Index, Bytes>{4, 0}, {2, 512}})
+                plans.push_back(plan_loop(job, traffic, {.streams = streams, .prefetch = prefetch, .stores = stores}));
     return plans;
 }
 

@@ -81,7 +81,7 @@ void Outputs::add(GroupRecords group) {
                 counter_problems_.push_back(problem);
         }
     const std::string findings = group_findings(group);
-    print("\n" + group_table(group, run_) + (findings.empty() ? "" : "\n") + findings + "\n");
+    print("\n" + group_table(group, run_) + (findings.empty() ? "" : "\n") + findings);
 }
 
 void Outputs::finish() {
@@ -92,6 +92,7 @@ void Outputs::finish() {
                                                  "machine, or a larger --samples",
                                                  noisy_cases_, counted(cases_, "case"))});
     result_.append(end_line(warnings, std::nullopt));
+    print("\n");
     print_note(warning_lines(warnings));
     print(fmt::format("{} verified at every point. Results: {}\n", counted(cases_, "case"), result_.path()));
 }

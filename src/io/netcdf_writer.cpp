@@ -132,6 +132,8 @@ void write_netcdf(const Communicator& ranks, const std::string& path, std::span<
         std::optional<InFolder> folder;
         ranks.together([&] {
             target = fs::weakly_canonical(fs::absolute(path));
+            // The finished file is renamed over the target, which would replace a device or a pipe.
+            if (fs::exists(target) && !fs::is_regular_file(target)) throw bad_input("it is not a regular file");
             folder.emplace(target.parent_path());
         });
         write_here(ranks, partial, variables, attributes, write_own_part);
@@ -139,8 +141,10 @@ void write_netcdf(const Communicator& ranks, const std::string& path, std::span<
     } catch (const SharedError& error) {
         std::error_code absent;
         if (ranks.is_root()) fs::remove(target.parent_path() / partial, absent);
-        throw SharedError(error.code(), fmt::format("cannot write '{}': {}. Free some space or name another place",
-                                                    path, error.what()));
+        throw SharedError(error.code(),
+                          fmt::format("cannot write '{}': {}. {}", path, error.what(),
+                                      error.code() == ExitCode::failed ? "Free some space or name another place"
+                                                                       : "Name another file"));
     }
 }
 

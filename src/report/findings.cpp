@@ -59,13 +59,19 @@ std::string best_variant(GroupRecords group) {
             &record != gain.best && ratio.has_interval() && !ratio.differs_from_one())
             tied.push_back(label(record, group));
     if (!tied.empty())
-        text += ", tied with " + (tied.size() <= 3 ? join(tied, " and ") : counted(std::ssize(tied), "other"));
+        text += ", tied with " + (tied.size() <= 2 ? join(tied, " and ") : counted(std::ssize(tied), "other"));
     if (gain.production == nullptr || gain.production == gain.best) return wrapped(text + ".", 0);
 
     text += fmt::format(". Against {} ({}) it gains {}", gain.production->lineage.stands_for,
                         label(*gain.production, group), with_interval(gain.total));
     std::vector<Names> rows;
     for (const Gain::Step& step : gain.steps) rows.push_back({"  " + step.change, verdict(step.factor)});
+    // The best may owe nothing to the change that the run is about, which must not go unsaid.
+    for (const CaseRecord& record : group)
+        if (const auto speedup = speedup_of(record, group); speedup && speedup->baseline == gain.best && !rows.empty())
+            rows.push_back(
+                {"  " + record.lineage.change,
+                 "not used; they would give " + with_interval(ratio_of(gain.best->seconds(), record.seconds()))});
     return wrapped(text + (rows.empty() ? "." : ", the product of:"), 0) + aligned(rows, "<<");
 }
 

@@ -28,11 +28,12 @@ std::string fact(const std::string& name, const std::string& text) {
 
 std::string run_overview(const RunRecord& run) {
     const Bytes l3 = run.places.front().hardware.l3_bytes;
-    std::string text = fmt::format("{}: {}, {} vectors", job_size(run), to_text(run.system.at("cpu")),
-                                   to_text(run.build.at("vector_target")));
+    std::string text = wrapped(fmt::format("{}: {}, {}-bit vectors.", job_size(run), to_text(run.system.at("cpu")),
+                                           to_text(run.build.at("vector_bits"))),
+                               0);
     if (l3 > 0)
-        text += fmt::format(", {} on an L3 of {}", counted(ranks_sharing_l3(run.places, 0), "rank"), size_of(l3));
-    text = wrapped(text + ".", 0);
+        text += fmt::format("Rank 0's L3 has {} and holds {}.\n", size_of(l3),
+                            counted(ranks_sharing_l3(run.places, 0), "rank"));
     Names sources;
     for (const Event& event : run.events)
         if (!event.level.empty() && event.unavailable.empty()) sources.push_back(event.level + " is " + event.name);

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace torusbench {
 namespace {
@@ -23,8 +24,10 @@ std::string footprint_sentence(const CaseRecord& record, const RunRecord& run) {
     const auto bytes = static_cast<double>(record.ranks.front().traffic.bytes());
     const auto share = static_cast<double>(l3_share(run.places, 0, run.threads));
     if (share == 0) return fmt::format("Rank 0 works on {}.", format_bytes(bytes));
-    const std::string comparison = fmt::format("Rank 0 works on {}, {} times its {} share of the L3",
-                                               format_bytes(bytes), three_digits(bytes / share), format_bytes(share));
+    const std::string multiple = bytes <= share ? fmt::format("{:.0f}% of", std::ceil(100 * bytes / share))
+                                                : fmt::format("{:.1f} times", bytes / share);
+    const std::string comparison = fmt::format("Rank 0 works on {}, {} its {} share of the L3", format_bytes(bytes),
+                                               multiple, format_bytes(share));
     if (bytes <= share) return comparison + ": repeated calls find their data there, which a model step would not.";
     return comparison + (run.places.size() > 1 ? ": a slowdown is cache and memory bandwidth together." : ".");
 }

@@ -11,6 +11,11 @@ Parameter or_automatic(Parameter parameter) {
     return parameter;
 }
 
+/// The length of which three rows of two fields fill the L2. Shorter rows than 32 cost more than they save.
+Index columns_in_l2(const Job& job, Bytes column) {
+    return std::max<Index>(job.places.front().hardware.l2_bytes / column / 6, 32);
+}
+
 } // namespace
 
 std::string name_of(Stores stores) { return stores == Stores::normal ? "normal" : "streaming"; }
@@ -51,7 +56,7 @@ std::variant<Tuning, Refusal> choose_tuning(const Case& wanted, const Job& job, 
     // ifirst reads a dozen streams at once and kfirst three, so that each looks less far ahead.
     tuning.prefetch = given_or("prefetch", !outgrows_cache ? 0 : ifirst ? 384 : 2048);
     // kfirst keeps three rows of columns in the L2, and ifirst the coefficients of about 1,000 vertices.
-    tuning.block.ny = given_or("block_y", ifirst ? 512 : 128);
+    tuning.block.ny = given_or("block_y", ifirst ? 512 : columns_in_l2(job, wanted.problem.levels * bytes_of(real)));
     const auto longest_row = static_cast<Index>(largest[1]);
     const Index row = tuning.block.ny > 0 ? std::min(tuning.block.ny, longest_row) : longest_row;
     tuning.block.nx = given_or("block_x", ifirst ? std::max<Index>(1, 1024 / row) : 0);

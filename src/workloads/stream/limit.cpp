@@ -101,7 +101,7 @@ Plan plan_loop(const Job& job, const Traffic& traffic, StreamLoop loop) {
 
 std::vector<Plan> limit_plans(const Job& job, const Traffic& traffic) {
     // One of these was at or near the best of 24 shapes for every footprint tried on Zen 3 and Zen 4.
-std::vector<Plan> plans;
+    std::vector<Plan> plans;
     for (const Stores stores : {Stores::normal, Stores::streaming})
         if (stores == Stores::normal || vector_unit().has_streaming_stores)
             for (const auto& [streams, prefetch] : {std::pair<Index, Bytes>{4, 0}, {2, 512}})

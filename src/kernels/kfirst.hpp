@@ -4,42 +4,83 @@
 #include "kernels/stencil.hpp"
 
 // Traversals of fields whose columns lie together. Points are numbered per vertex, and coefficients and
-// tables are kfirst too. Table and strided access differ only in `for_each_column`.
+// tables are kfirst too. Table and strided access differ only in their `Columns`.
 
 namespace torusbench {
 
-/// Calls `column(point, neighbours)` for runs of consecutive points, between `open(first)` and `close(end)`.
-template <class Stencil, Access access, class Open, class Column, class Close>
-TORUSBENCH_INLINE void for_each_column(const StencilArguments& arguments, const Region& region, Open open,
-                                       Column column, Close close) {
-    constexpr int slots = slots_of<Stencil>;
-    if constexpr (access == Access::table) {
-        const auto* table = arguments.table.as<const std::int32_t>();
-        for (const Range rows : region.table_rows) {
-            open(rows.begin);
-            for (Index point = rows.begin; point < rows.end; ++point)
-                column(point, array_of<slots>([&](int slot) TORUSBENCH_INLINE_LAMBDA -> Index {
-                           return table[point * slots + slot];
-                       }));
-            close(rows.end);
+/// How far the columns of a point's neighbours lie from its own, in values.
+template <class Stencil>
+struct ColumnShifts {
+    NeighboursOf<Stencil> slots;
+    Index frontier; ///< of the highest neighbour, which no earlier column has brought into the cache
+
+    template <class Neighbour>
+    TORUSBENCH_INLINE static ColumnShifts between(Index point, Neighbour neighbour, Index levels) {
+        const auto shifts = array_of<slots_of<Stencil>>(
+            [&](int slot) TORUSBENCH_INLINE_LAMBDA { return (neighbour(slot) - point) * levels; });
+        return {shifts, std::ranges::max(shifts)};
+    }
+    [[nodiscard]] TORUSBENCH_INLINE ColumnShifts moved(Index by) const {
+        return {array_of<slots_of<Stencil>>([&](int slot) TORUSBENCH_INLINE_LAMBDA { return slots[slot] + by; }),
+                frontier + by};
+    }
+};
+
+/// Consecutive rows of a table.
+template <class Stencil>
+struct TableColumns {
+    Range points;
+    const std::int32_t* table;
+
+    TORUSBENCH_INLINE ColumnShifts<Stencil> next(Index point, Index levels) const {
+        const auto* row = table + point * slots_of<Stencil>;
+        return ColumnShifts<Stencil>::between(
+            point, [&](int slot) TORUSBENCH_INLINE_LAMBDA { return row[slot]; }, levels);
+    }
+};
+
+/// The points of a row of vertices.
+template <class Stencil>
+struct StridedColumns {
+    static constexpr int kinds = Stencil::steps.size();
+
+    Range points;
+    const ColumnShifts<Stencil>* by_kind;
+    Index anchor;     ///< from the column of a vertex's first point to the vertex's own
+    Index per_vertex; ///< how much that grows
+    int kind = 0;
+
+    TORUSBENCH_INLINE ColumnShifts<Stencil> next(Index /*point*/, Index /*levels*/) {
+        const auto shifts = by_kind[kind].moved(anchor);
+        if (++kind == kinds) {
+            kind = 0;
+            anchor += per_vertex;
         }
+        return shifts;
+    }
+};
+
+/// Calls `visit(columns)` for each run of consecutive points. Traversals do not inline their work on a run: the
+/// loops out here would crowd its registers, for one access more than for the other.
+template <class Stencil, Access access, class Visit>
+void for_each_run_of_columns(const StencilArguments& arguments, const Region& region, Visit visit) {
+    if constexpr (access == Access::table) {
+        for (const Range rows : region.table_rows)
+            visit(TableColumns<Stencil>{rows, arguments.table.as<const std::int32_t>()});
     } else {
-        const Numbering source = arguments.source;
-        const auto steps = array_of<Stencil::steps.size()>([&](int kind) {
-            return array_of<slots>([&](int slot) { return source.step(Stencil::steps[kind][slot]); });
+        constexpr int kinds = StridedColumns<Stencil>::kinds;
+        const Index levels = arguments.output.layout.levels;
+        const auto by_kind = array_of<kinds>([&](int kind) {
+            const auto step = [&](int slot) { return arguments.source.step(Stencil::steps[kind][slot]); };
+            return ColumnShifts<Stencil>::between(kind, step, levels);
         });
         for (const Patch patch : region.patches)
             for (Index i = patch.i.begin; i < patch.i.end; ++i) {
-                Index point = arguments.target.at({i, patch.j.begin});
-                open(point);
-                for (Index j = patch.j.begin; j < patch.j.end; ++j) {
-                    const Index anchor = source.at({i, j});
-                    TORUSBENCH_NO_UNROLL
-                    for (const auto& own : steps)
-                        column(point++,
-                               array_of<slots>([&](int slot) TORUSBENCH_INLINE_LAMBDA { return anchor + own[slot]; }));
-                }
-                close(point);
+                const Index first = arguments.target.at({i, patch.j.begin});
+                visit(StridedColumns<Stencil>{{first, first + kinds * patch.j.size()},
+                                              by_kind.data(),
+                                              (arguments.source.at({i, patch.j.begin}) - first) * levels,
+                                              (arguments.source.j_stride - kinds) * levels});
             }
     }
 }
@@ -47,17 +88,19 @@ TORUSBENCH_INLINE void for_each_column(const StencilArguments& arguments, const 
 template <class Stencil, Access access>
 struct KfirstPlain {
     static void run(const StencilArguments& arguments, const Region& region) {
+        for_each_run_of_columns<Stencil, access>(arguments, region, [&](auto columns) { compute(arguments, columns); });
+    }
+
+    template <class Columns>
+    [[gnu::noinline]] static void compute(const StencilArguments& arguments, Columns columns) {
         const Operands<Stencil> operands(arguments);
         const Index levels = operands.levels;
-        const auto column = [&](Index point, NeighboursOf<Stencil> neighbours) TORUSBENCH_INLINE_LAMBDA {
+        for (Index point = columns.points.begin; point < columns.points.end; ++point) {
             const auto weights = operands.coefficients_at(point * Stencil::coefficients, 1);
-            for (Index& neighbour : neighbours) neighbour *= levels;
+            const auto shifts = columns.next(point, levels).slots;
             TORUSBENCH_INDEPENDENT
-            for (Index level = 0; level < levels; ++level)
-                operands.compute(weights, neighbours, level, point * levels + level);
-        };
-        const auto nothing = [](Index) {};
-        for_each_column<Stencil, access>(arguments, region, nothing, column, nothing);
+            for (Index at = point * levels; at < (point + 1) * levels; ++at) operands.compute(weights, shifts, at, at);
+        }
     }
 };
 
@@ -71,35 +114,38 @@ struct KfirstSimd {
     static constexpr Index line = std::max<Index>(lanes, cache_line / sizeof(Real));
 
     static void run(const StencilArguments& arguments, const Region& region) {
+        for_each_run_of_columns<Stencil, access>(arguments, region, [&](auto columns) { compute(arguments, columns); });
+        simd::finish_stores<stores>();
+    }
+
+    template <class Columns>
+    [[gnu::noinline]] static void compute(const StencilArguments& arguments, Columns columns) {
         const Operands<Stencil> operands(arguments);
         const Index levels = operands.levels;
         const Bytes ahead = arguments.prefetch;
-        Index run_start = 0;
+        const Index run_start = columns.points.begin * levels;
         Vector unfinished = simd::broadcast<Real>(0);
 
         const auto store_within_run = [&](Vector vector, Index at, Index count) TORUSBENCH_INLINE_LAMBDA {
             simd::store_lanes<Real>(vector, {std::max<Index>(run_start - at, 0), count}, operands.output + at);
         };
 
-        const auto column = [&](Index point, NeighboursOf<Stencil> shifts) TORUSBENCH_INLINE_LAMBDA {
+        const auto column = [&](Index point, const ColumnShifts<Stencil> shifts) TORUSBENCH_INLINE_LAMBDA {
             const Real* own = operands.coefficients + point * Stencil::coefficients;
             const auto weights = array_of<Stencil::coefficients>(
                 [&](int n) TORUSBENCH_INLINE_LAMBDA { return simd::broadcast(own[n]); });
             simd::prefetch(own, ahead);
-            for (Index& shift : shifts) shift = (shift - point) * levels;
-            // The highest neighbour is the one that no earlier column has brought into the cache.
-            const Index frontier = std::ranges::max(shifts);
 
             const auto vector_at = [&](Index at) TORUSBENCH_INLINE_LAMBDA {
                 return operands.evaluate(
                     weights,
                     [&](const auto* field, int slot)
-                        TORUSBENCH_INLINE_LAMBDA { return simd::load<Real>(field + shifts[slot] + at); },
+                        TORUSBENCH_INLINE_LAMBDA { return simd::load<Real>(field + shifts.slots[slot] + at); },
                     [&](const auto* field) TORUSBENCH_INLINE_LAMBDA { return simd::load<Real>(field + at); });
             };
             const auto prefetch = [&](Index at) TORUSBENCH_INLINE_LAMBDA {
                 if (ahead == 0) return;
-                for (const auto* field : operands.gathered) simd::prefetch(field + frontier + at, ahead);
+                for (const auto* field : operands.gathered) simd::prefetch(field + shifts.frontier + at, ahead);
                 for (const auto* field : operands.local) simd::prefetch(field + at, ahead);
                 if constexpr (stores == Stores::normal) simd::prefetch(operands.output + at, ahead);
             };
@@ -124,18 +170,17 @@ struct KfirstSimd {
                 TORUSBENCH_UNROLL
                 for (Index n = 0; n < line; n += lanes) store(vector_at(at + n), at + n);
             }
-            if (at < end) prefetch(at);
-            for (; at + lanes <= end; at += lanes) store(vector_at(at), at);
+            if (at == end) return;
+            prefetch(at);
+            if constexpr (line > lanes)
+                for (; at + lanes <= end; at += lanes) store(vector_at(at), at);
             if (at < end) unfinished = vector_at(at);
         };
 
-        const auto open = [&](Index first) TORUSBENCH_INLINE_LAMBDA { run_start = first * levels; };
-        const auto close = [&](Index end) TORUSBENCH_INLINE_LAMBDA {
-            const Index left = (end * levels) & (lanes - 1);
-            if (left != 0) store_within_run(unfinished, end * levels - left, left);
-        };
-        for_each_column<Stencil, access>(arguments, region, open, column, close);
-        simd::finish_stores<stores>();
+        for (Index point = columns.points.begin; point < columns.points.end; ++point)
+            column(point, columns.next(point, levels));
+        const Index run_end = columns.points.end * levels;
+        if (const Index left = run_end & (lanes - 1); left != 0) store_within_run(unfinished, run_end - left, left);
     }
 };
 

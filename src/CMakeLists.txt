@@ -18,6 +18,7 @@ target_include_directories(torusbench_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(torusbench_core PUBLIC fmt::fmt)
 add_module(grid USES core)
 add_module(report USES core LIBRARIES nlohmann_json::nlohmann_json)
+target_compile_options(torusbench_report PRIVATE -O1) # never timed, and quicker to build
 add_module(kernels USES core LIBRARIES external::hwy)
 
 # Plain and vector kernels get the same flags. -ffast-math would break verification, which rests on NaN.
@@ -53,7 +54,6 @@ set_property(SOURCE app/build_info.cpp PROPERTY COMPILE_DEFINITIONS
              "TORUSBENCH_KERNEL_FLAGS=\"${all_flags}\"")
 # Nothing here is timed, and the option parsers take long to optimise.
 target_compile_options(torusbench_app PRIVATE -O1)
-target_compile_options(torusbench_report PRIVATE -O1)
 
 add_executable(bench_mpi app/main.cpp)
 target_link_libraries(bench_mpi PRIVATE torusbench_app)

@@ -45,6 +45,15 @@ void refuse_extras(const CLI::App& app) {
     for (const CLI::App* command : app.get_subcommands()) refuse_extras(*command);
 }
 
+/// An option before a command goes to the measurement, which then does not run.
+void refuse_ignored(const CLI::App& app, const OptionTexts& options) {
+    const CLI::App* command = &app;
+    while (!command->get_subcommands().empty()) command = command->get_subcommands().front();
+    for (const auto& [name, values] : options)
+        if (command->get_option_no_throw("--" + name) == nullptr)
+            throw bad_input("{} has no option '--{}'", command->get_name(), name);
+}
+
 } // namespace
 
 CommandLine parse_command_line(const Names& arguments) {
@@ -85,6 +94,7 @@ CommandLine parse_command_line(const Names& arguments) {
         throw bad_input("{}. See bench_mpi --help", error.what());
     }
     refuse_extras(app);
+    refuse_ignored(app, line.options);
     if (grid->parsed() && line.command == Command::measure)
         throw bad_input("grid needs a command: `grid info GRID` or `grid export GRID FILE`");
     return line;

@@ -1,0 +1,80 @@
+find_package(Catch2 REQUIRED)
+add_compile_options(-O0) # quicker to build; the code under test keeps its own flags
+
+add_library(test_support STATIC support/catch_runner.cpp support/scratch.cpp support/grids.cpp)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC Catch2::Catch2 torusbench_grid)
+add_library(test_main OBJECT support/main.cpp)
+target_link_libraries(test_main PUBLIC test_support)
+
+# Builds a folder's tests as one program.
+function(add_test_program folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE ${ARGN})
+endfunction()
+
+# Tests that need something from the machine have a hidden tag such as [.real-data], and an entry of their own,
+# so that CTest shows when they are skipped.
+function(register name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "skipped here:"
+                       ENVIRONMENT "${launcher_environment}")
+endfunction()
+
+foreach(module core grid kernels report)
+  add_test_program(${module} test_main torusbench_${module})
+  register(${module} ${module}_tests)
+endforeach()
+target_link_libraries(report_tests PRIVATE nlohmann_json::nlohmann_json)
+
+if(NOT TORUSBENCH_MPI)
+  return()
+endif()
+
+# Open MPI 4 and 5 must be told to run more ranks than cores, to run as root, and to leave the talking to us.
+set(launcher_environment OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_orte_execute_quiet=1
+    OMPI_MCA_odls_base_sigkill_timeout=0 OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive)
+
+add_library(test_files STATIC support/netcdf_file.cpp)
+target_link_libraries(test_files PUBLIC test_support PRIVATE external::netcdf)
+add_library(test_mpi_main OBJECT support/mpi_main.cpp)
+target_link_libraries(test_mpi_main PUBLIC test_support test_files torusbench_parallel)
+
+# register_on_ranks(NAME PROGRAM RANKS n... [TAG tag])
+function(register_on_ranks name program)
+  cmake_parse_arguments(PARSE_ARGV 2 test "" "TAG" "RANKS")
+  foreach(ranks ${test_RANKS})
+    register(${name}-on-${ranks} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
+             $<TARGET_FILE:${program}> --abort ${test_TAG})
+  endforeach()
+endfunction()
+
+foreach(module parallel halo io domain measure workloads)
+  add_test_program(${module} test_mpi_main torusbench_${module})
+endforeach()
+register_on_ranks(parallel parallel_tests RANKS 1 3)
+register_on_ranks(halo halo_tests RANKS 1 2 3 4 5 6)
+register_on_ranks(io io_tests RANKS 1 3)
+register_on_ranks(io-real-data io_tests RANKS 1 TAG [real-data])
+register_on_ranks(domain domain_tests RANKS 1 2 5)
+register_on_ranks(measure measure_tests RANKS 1 3)
+register_on_ranks(measure-perf measure_tests RANKS 1 2 TAG [perf])
+register_on_ranks(workloads workloads_tests RANKS 1 2 3 4 5 6)
+register_on_ranks(workloads-real-data workloads_tests RANKS 1 4 6 TAG [real-data])
+
+# PAPI's software-defined events give the real counting path known counts.
+find_library(SDE_LIBRARY sde HINTS ${PAPI_INCLUDE_DIR}/.. PATH_SUFFIXES lib lib64 REQUIRED)
+target_link_libraries(measure_tests PRIVATE external::papi ${SDE_LIBRARY})
+
+add_test_program(app test_main torusbench_app)
+register(app app_tests)
+
+# These start bench_mpi as a user does.
+add_test_program(program test_main test_files nlohmann_json::nlohmann_json external::papi)
+add_dependencies(program_tests bench_mpi)
+target_compile_definitions(program_tests PRIVATE BENCH_MPI="$<TARGET_FILE:bench_mpi>" MPIEXEC="${MPIEXEC_EXECUTABLE}"
+                           MPIEXEC_NUMPROC_FLAG="${MPIEXEC_NUMPROC_FLAG}")
+register(program program_tests)
+register(program-perf program_tests [perf])

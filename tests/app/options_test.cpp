@@ -1,0 +1,131 @@
+#include "app/cases.hpp"
+#include "app/catalogue.hpp"
+#include "app/command_line.hpp"
+#include "support/catch.hpp"
+#include "support/scratch.hpp"
+
+namespace torusbench::testing {
+namespace {
+
+CommandLine parsed(Names words) {
+    words.insert(words.begin(), "bench_mpi");
+    return parse_command_line(words);
+}
+
+Options options_of(const std::string& words) {
+    return read_options(parsed(words.empty() ? Names{} : split(words, ' ')).options);
+}
+
+/// "variant parameters" for each case of one problem.
+Names candidates_of(const std::string& words) {
+    const Workload workload = catalogue().front();
+    Names all;
+    for (const Candidate& candidate : list_cases(options_of(words), workload).candidates)
+        all.push_back(candidate.variant->name + " " + to_text(candidate.parameters));
+    return all;
+}
+
+std::string error_in(const std::string& words) {
+    return error_of([&] { candidates_of(words); });
+}
+
+} // namespace
+
+TEST_CASE("without options, nine variants run on two tiles at 80 levels") {
+    const Workload workload = catalogue().front();
+    const CaseList cases = list_cases(options_of(""), workload);
+    CHECK(cases.candidates.size() == 9);
+    REQUIRE(cases.problems.size() == 2);
+    CHECK(cases.problems[0].grid.extent == Extent{24, 24});
+    CHECK(cases.problems[1].grid.extent == Extent{120, 120});
+    CHECK(cases.problems[1].levels == 80);
+}
+
+TEST_CASE("lists are given with commas or by repeating, in any letter case, and are multiplied") {
+    const Options options =
+        options_of("--LEVELS 3,5 --levels=3 --levels 7 --precision Mixed,SINGLE --grid a,b.nc --tile 4x4");
+    CHECK(options.levels == std::vector<Index>{3, 5, 7});
+    CHECK(options.grids.at(0).path == "a,b.nc");
+    CHECK(list_cases(options, catalogue().front()).problems.size() == 3 * 2 * 2);
+}
+
+TEST_CASE("globs choose variants, and --set applies to those that declare the name") {
+    CHECK(candidates_of("--variant [s]*FIRST,structured-ifirst") == Names{"structured-ifirst ", "structured-kfirst "});
+    CHECK(candidates_of("--variant [us]*a") == Names{"unstructured-nproma loop_exchange=1 nproma=16"});
+    CHECK(candidates_of("--variant *nproma,structured-kfirst --set NPROMA=8,32 --set loop_exchange=0") ==
+          Names{"unstructured-nproma loop_exchange=0 nproma=8", "unstructured-nproma loop_exchange=0 nproma=32",
+                "structured-kfirst "});
+}
+
+TEST_CASE("wrong options are named, with a hint") {
+    CHECK_THAT(error_in("--level 3"), mentions("did you mean '--levels'"));
+    CHECK_THAT(error_in("--levels 3 5"), mentions("unexpected word '5'"));
+    CHECK_THAT(error_in("--levels 3,"), mentions("empty value"));
+    CHECK_THAT(error_in("--levels"), mentions("--levels"));
+    CHECK_THAT(error_in("--levels 4097"), mentions("from 1 to 4096"));
+    CHECK_THAT(error_in("--samples 3 --samples 4"), mentions("takes one value"));
+    CHECK_THAT(error_in("--variant structured-kfrist"), mentions("did you mean 'structured-kfirst'"));
+    CHECK_THAT(error_in("--variant gpu*"), mentions("no variant of nabla4 matches"));
+    CHECK_THAT(error_in("--set nprom=8"), mentions("did you mean 'nproma'"));
+    CHECK_THAT(error_in("--set nproma"), mentions("NAME=VALUE"));
+    CHECK_THAT(error_in("--set nproma=8 --variant structured-kfirst"), mentions("only to unstructured-nproma"));
+    CHECK_THAT(error_in("--write-fields f.nc"), mentions("needs one case"));
+    CHECK_THAT(error_in("machnie"), mentions("did you mean 'machine'"));
+    CHECK_THAT(error_in("grid"), mentions("grid info GRID"));
+}
+
+TEST_CASE("an option that a command would ignore is an error") {
+    CHECK_THAT(error_in("--csv rows.csv machine"), mentions("machine has no option '--csv'"));
+    CHECK_THAT(error_in("machine --csv rows.csv"), mentions("machine has no option '--csv'"));
+    CHECK(options_of("--threads 2 machine").threads == 2);
+}
+
+TEST_CASE("more than 100,000 cases are refused before any is made") {
+    Names numbers;
+    for (int n = 1; n <= 1000; ++n) numbers.push_back(std::to_string(n));
+    const std::string list = join(numbers, ",");
+    CHECK_THAT(error_in(fmt::format("--levels {0} --set block_x={0} --set block_y={0}", list)),
+               mentions("limit of 100000"));
+}
+
+TEST_CASE("a study file reads the same with a byte-order mark, CRLF and other letter case") {
+    const Scratch scratch;
+    for (const char* text : {"levels = [3, 5]\ntile = \"16x16\"\ndry-run = true\nset = \"nproma=8,32\"\n",
+                             "\xEF\xBB\xBFLevels = [\r\n 3, # few\r\n 5,\r\n]\r\nTILE = '16X16'\r\ndry_run = "
+                             "true\r\n[set]\r\nNproma = [8, 32]"}) {
+        const Options options = options_of("--config " + write_file(scratch / "study.toml", text));
+        CHECK(options.levels == std::vector<Index>{3, 5});
+        CHECK(options.grids == std::vector{GridChoice{GridChoice::Kind::tile, {16, 16}, ""}});
+        CHECK(options.dry_run);
+        CHECK(options.settings.at("nproma") == Names{"8", "32"});
+    }
+}
+
+TEST_CASE("the command line overrides a study file") {
+    const Scratch scratch;
+    write_file(scratch / "study.toml",
+               "levels = [3, 5]\ntile = '16x16'\nseed = 4\n[set]\nnproma = 8\nloop_exchange = 0\n");
+    const Options options = options_of("--levels 9 --grid torus:5x5 --set nproma=2 --config " + scratch / "study.toml");
+    CHECK(options.levels == std::vector<Index>{9});
+    CHECK(options.grids == std::vector{GridChoice{GridChoice::Kind::torus, {5, 5}, ""}});
+    CHECK(options.seed == 4);
+    CHECK(options.settings == std::map<std::string, Names>{{"nproma", {"2"}}, {"loop_exchange", {"0"}}});
+}
+
+TEST_CASE("what is wrong with a study file is named, with its line") {
+    const Scratch scratch;
+    const auto error_with = [&](std::string_view text) {
+        return error_in("--config " + write_file(scratch / "study.toml", text));
+    };
+    CHECK_THAT(error_with("seed = 1\nlevles = 3\n"),
+               mentions("study.toml:2: unknown key 'levles'; did you mean 'levels'"));
+    CHECK_THAT(error_with("tile = 16x16\n"), mentions("study.toml:1:") && mentions("in quotes"));
+    CHECK_THAT(error_with("levels = 2.5\n"), mentions("whole numbers"));
+    CHECK_THAT(error_with("levels = []\n"), mentions("empty list"));
+    CHECK_THAT(error_with("levels = 1\nLEVELS = 2\n"), mentions("given twice"));
+    CHECK_THAT(error_with("overwrite = 'yes'\n"), mentions("true or false"));
+    CHECK_THAT(error_with(std::string_view("\xFF\xFEs\0e\0", 6)), mentions("UTF-8"));
+    CHECK_THAT(error_in("--config " + scratch / "absent.toml"), mentions("absent.toml"));
+}
+
+} // namespace torusbench::testing

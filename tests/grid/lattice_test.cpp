@@ -1,0 +1,56 @@
+#include "grid/geometry.hpp"
+#include "grid/grid_choice.hpp"
+#include "support/catch.hpp"
+#include "support/grids.hpp"
+
+#include <cmath>
+
+namespace torusbench::testing {
+
+TEST_CASE("diamonds on a 3x4 torus are those worked out on paper") {
+    const Lattice lattice = icon_torus({3, 4});
+    CHECK(diamond_of(lattice, {1, 1, 0}) == Diamond{5, 9, 8, 6});
+    CHECK(diamond_of(lattice, {1, 1, 1}) == Diamond{5, 6, 9, 2});
+    CHECK(diamond_of(lattice, {1, 1, 2}) == Diamond{9, 6, 10, 5});
+    // Crossing the top or the bottom moves i by 2.
+    CHECK(diamond_of(lattice, {0, 3, 1}) == Diamond{3, 8, 7, 4});
+    CHECK(diamond_of(lattice, {0, 0, 0}) == Diamond{0, 4, 11, 1});
+}
+
+TEST_CASE("a lattice's tables agree with each other") {
+    for (const Extent extent : {Extent{3, 3}, Extent{3, 4}, Extent{13, 16}, Extent{4, 9}})
+        CHECK_NOTHROW(check_consistency(tables_of(icon_torus(extent))));
+}
+
+TEST_CASE("every edge has the same length, across the wraps too") {
+    const TorusGeometry geometry{icon_torus({5, 6})};
+    const Lattice& lattice = geometry.lattice;
+    for (Index edge = 0; edge < lattice.count(Location::edge); ++edge) {
+        const auto end = [&](int slot) {
+            const Index vertex = relations::edge_vertices.neighbour(lattice, edge, slot);
+            return geometry.position(Location::vertex, lattice.site(Location::vertex, vertex));
+        };
+        const double dx = std::remainder(end(1).x - end(0).x, geometry.size().x);
+        const double dy = std::remainder(end(1).y - end(0).y, geometry.size().y);
+        CHECK(std::hypot(dx, dy) == close_to(TorusGeometry::edge_length));
+    }
+}
+
+TEST_CASE("grids are named by generator or by path") {
+    CHECK(parse_grid("TORUS:13X16") == GridChoice{GridChoice::Kind::torus, {13, 16}, ""});
+    CHECK(parse_grid("run:3/grid.nc").path == "run:3/grid.nc");
+    CHECK(parse_tile("1x24").extent == Extent{1, 24});
+    CHECK_THAT(error_of([] { parse_grid("tours:8x8"); }), mentions("did you mean 'torus'"));
+    CHECK_THAT(error_of([] { parse_grid("torus:8"); }), mentions("such as 120x120"));
+    CHECK_THAT(error_of([] { parse_grid("torus:2x9"); }), mentions("at least 3"));
+    CHECK_THAT(error_of([] { parse_tile("0x4"); }), mentions("--tile"));
+}
+
+TEST_CASE("a torus may have up to 2^40 edges") {
+    constexpr Index side = Index{1} << 19;
+    CHECK(icon_torus({side, side}).count(Location::edge) == 3 * side * side);
+    CHECK_THAT(error_of([&] { icon_torus({side, 2 * side}); }), mentions("2^40"));
+    CHECK_THAT(error_of([] { parse_grid("torus:1099511627776x1099511627776"); }), mentions("2^40"));
+}
+
+} // namespace torusbench::testing

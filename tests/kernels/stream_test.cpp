@@ -1,0 +1,25 @@
+#include "core/arena.hpp"
+#include "kernels/stream.hpp"
+#include "support/catch.hpp"
+
+#include <numeric>
+
+namespace torusbench::testing {
+
+TEST_CASE("the streaming loop reads all of its input and writes all of its output") {
+    for (const Stores stores : {Stores::normal, Stores::streaming}) {
+        constexpr Index pieces = 4 * 5;
+        constexpr Index read = pieces * 5 * StreamLoop::line;
+        constexpr Index written = pieces * 3 * StreamLoop::line;
+        const Arena arena(std::vector<FieldShape>(2, {ValueType::float64, kfirst_layout(read, 1)}));
+        auto* input = arena.fields()[0].as<double>();
+        auto* output = arena.fields()[1].as<double>();
+        std::iota(input, input + read, 1.0);
+        run_stream({input, output, 5, 4, 5, 3, 512, stores});
+        CHECK(std::accumulate(output, output + written, 0.0) == 3 * std::accumulate(input, input + read, 0.0));
+        CHECK(std::count(output, output + written, 0.0) == 0);
+        CHECK(output[written] == 0);
+    }
+}
+
+} // namespace torusbench::testing

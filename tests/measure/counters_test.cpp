@@ -1,0 +1,133 @@
+#include "fake.hpp"
+#include "measure/events.hpp"
+#include "measure/sampler.hpp"
+#include "parallel/team.hpp"
+#include "support/catch.hpp"
+#include "support/machine.hpp"
+#include "support/mpi.hpp"
+
+#include <sde_lib.h>
+#include <sys/mman.h>
+
+namespace torusbench::testing {
+namespace {
+
+constexpr const char* known_event = "sde:::Test::known";
+
+/// The value behind `known_event`, which PAPI reads as it would a hardware counter.
+long long& known_count() {
+    static long long count = 0;
+    static const int status = papi_sde_register_counter(papi_sde_init("Test"), "known", PAPI_SDE_RO | PAPI_SDE_DELTA,
+                                                        PAPI_SDE_long_long, &count);
+    REQUIRE(status == 0);
+    return count;
+}
+
+std::vector<CounterRecord> count_while_sampling(const Job& job, const Names& events, int passes, Instance& instance) {
+    Counters counters(job, choose_events(world(), job.places, events));
+    CHECK(counters.passes() == passes);
+    Tally tally;
+    const Plan plan;
+    CHECK(Sampler(job, plan, instance).loaded(4, 3, counters, tally).size() == 3);
+    return counters.gather(tally);
+}
+
+void cause_page_faults(Index count) {
+    const Index page = sysconf(_SC_PAGESIZE);
+    auto* memory = static_cast<char*>(mmap(nullptr, count * page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    madvise(memory, count * page, MADV_NOHUGEPAGE);
+    for (Index n = 0; n < count; ++n) memory[n * page] = 1;
+    munmap(memory, count * page);
+}
+
+} // namespace
+
+TEST_CASE("PAPI counts the timed calls exactly, without warm-up or the calls that hold the load") {
+    long long& count = known_count();
+    Fake instance([&](int calls) { count += 1000LL * calls * (world().rank() + 1); });
+    const Job job(world(), node(), 1);
+    const CounterRecord record = count_while_sampling(job, {known_event}, 1, instance).at(0);
+    REQUIRE(record.event.unavailable.empty());
+    const double ranks = world().size();
+    for (int rank = 0; rank < world().size(); ++rank) CHECK(record.of_rank(rank) == 1000.0 * (rank + 1));
+    CHECK(record.total() == 1000 * ranks * (ranks + 1) / 2);
+    CHECK(record.extremes() == std::pair(1000.0, 1000 * ranks));
+}
+
+TEST_CASE("an event that does not work has a reason, and does not stop the others") {
+    long long& count = known_count();
+    Fake instance([&](int calls) { count += calls; });
+    const Job job(world(), node(), 1);
+    const auto records = count_while_sampling(job, {"NO_SUCH_EVENT", known_event}, 1, instance);
+    CHECK_FALSE(records.at(0).available());
+    CHECK(records.at(1).total() == world().size());
+}
+
+TEST_CASE("the cache set has one event per level, and none has no event") {
+    const Job job(world(), node(), 1);
+    Names levels;
+    for (const Event& event : choose_events(world(), job.places, {"CACHE", "cache"})) levels.push_back(event.level);
+    CHECK(levels == Names{"L1", "L2", "L3"});
+    CHECK(choose_events(world(), job.places, {"none"}).empty());
+}
+
+TEST_CASE("each reason for missing counters is said once") {
+    CHECK(describe_unavailable(std::vector<Event>{{"A", "", "no PMU"}, {"B"}, {"C", "", "no PMU"}}) ==
+          "A, C cannot be counted: no PMU");
+    CHECK_FALSE(describe_unavailable(std::vector<Event>{{"B"}}));
+}
+
+TEST_CASE("a shared counter is read by the lowest rank of each socket or L3") {
+    // Two L3s in socket 0, one in socket 1, and a second node.
+    std::vector<Place> places;
+    for (const auto& [on_node, l3, socket] : {std::tuple{0, 0, 0}, {0, 0, 0}, {0, 1, 0}, {0, 2, 1}, {4, 0, 0}})
+        places.push_back({on_node, "", "8-11", {}, {l3}, {socket}, {}});
+    const auto readers = [&](EventScope scope) {
+        std::vector<int> ranks;
+        for (int rank = 0; rank < 5; ++rank)
+            if (reads_event(scope, places, rank)) ranks.push_back(rank);
+        return ranks;
+    };
+    CHECK(readers(EventScope::thread) == std::vector{0, 1, 2, 3, 4});
+    CHECK(readers(EventScope::l3) == std::vector{0, 2, 3, 4});
+    CHECK(readers(EventScope::socket) == std::vector{0, 3, 4});
+    CHECK(name_to_open({"uncore::READS", "", "", EventScope::socket}, places[0]) == "uncore::READS:cpu=8");
+}
+
+TEST_CASE("each thread counts its own events", "[.perf]") {
+    if (!has_software_events()) return;
+    const auto faults = [](int rank, int thread) { return 100 * (1 + thread + 2 * rank); };
+    Fake instance([&](int calls) {
+        repeat_on_each_thread(2, calls, [&](int thread) { cause_page_faults(faults(world().rank(), thread)); });
+    });
+    const Job job(world(), node(), 2);
+    const CounterRecord record = count_while_sampling(job, {"perf::PAGE-FAULTS"}, 1, instance).at(0);
+    REQUIRE(record.event.unavailable.empty());
+    for (int rank = 0; rank < world().size(); ++rank)
+        for (const int thread : {0, 1})
+            CHECK(record.counts.at(rank).at(thread) == close_to(faults(rank, thread), 0.05));
+}
+
+TEST_CASE("events that cannot be counted together take a pass each", "[.perf]") {
+    if (!has_software_events()) return;
+    long long& count = known_count();
+    Fake instance([&](int calls) {
+        count += 7LL * calls;
+        cause_page_faults(Index{100} * calls);
+    });
+    const Job job(world(), node(), 1);
+    const auto records = count_while_sampling(job, {"perf::PAGE-FAULTS", known_event, "perf::TASK-CLOCK"}, 2, instance);
+    CHECK(records.at(0).total() == close_to(100 * world().size(), 0.05));
+    CHECK(records.at(1).total() == 7 * world().size());
+    CHECK(records.at(2).total() > 0);
+}
+
+TEST_CASE("a misspelt event gets a hint, and one that would silently read 0 is refused", "[.perf]") {
+    if (!has_software_events()) return;
+    const Job job(world(), node(), 1);
+    const auto events = choose_events(world(), job.places, {"PAPI_L2_DMC", "perf::CONTEXT-SWITCHES"});
+    CHECK_THAT(events.at(0).unavailable, mentions("did you mean 'PAPI_L2_"));
+    CHECK_THAT(events.at(1).unavailable, mentions("in the kernel"));
+}
+
+} // namespace torusbench::testing

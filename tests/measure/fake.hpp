@@ -1,0 +1,22 @@
+#pragma once
+
+#include "bench/plan.hpp"
+
+#include <utility>
+
+namespace torusbench::testing {
+
+/// An instance that does what a test tells it to.
+struct Fake : Instance {
+    explicit Fake(std::function<void(int)> when_run) : on_run(std::move(when_run)) {}
+
+    void reset() override { ++resets; }
+    void run(int calls) override { on_run(calls); }
+    Verdict verify() override { return verdict; }
+
+    std::function<void(int)> on_run;
+    Verdict verdict;
+    int resets = 0;
+};
+
+} // namespace torusbench::testing

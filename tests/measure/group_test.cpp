@@ -1,0 +1,101 @@
+#include "fake.hpp"
+#include "measure/group.hpp"
+#include "support/catch.hpp"
+#include "support/mpi.hpp"
+
+#include <set>
+#include <thread>
+
+namespace torusbench::testing {
+namespace {
+
+/// Five cases, a to e, and two limits, X and Y, which note when they are built.
+class WatchedGroup {
+public:
+    std::string built;
+    long most_alive = 0;
+    Group group;
+    char wrong_on_last_rank = 0;
+
+    explicit WatchedGroup(std::uint64_t seed) {
+        Problem problem;
+        problem.seed = seed;
+        for (const char name : std::string("abcde"))
+            group.cases.push_back({{problem, {name}, {}}, {}, plan(name, 100)});
+        group.limits = {plan('X', 1), plan('Y', 1'000'000'000)};
+    }
+
+    std::vector<CaseRecord> measure(int samples) {
+        const Job job(world(), node(), 1);
+        Counters counters(job, {});
+        return measure_group(job, group, counters, {samples});
+    }
+
+private:
+    Plan plan(char name, Bytes bytes) {
+        Plan made;
+        made.parameters = {{"name", std::string{name}}};
+        made.traffic = {.points = world().rank() + 1, .read = bytes};
+        made.consumes_input = true; // no calibration, so this is quick
+        made.build = [this, name] {
+            built += name;
+            auto instance = std::make_unique<Fake>([alive = alive_](int) { std::this_thread::yield(); });
+            most_alive = std::max(most_alive, alive_.use_count() - 1);
+            instance->verdict = {std::nullopt, 0.5 * world().rank(), 2};
+            if (name == wrong_on_last_rank && world().rank() == world().size() - 1)
+                instance->verdict.mismatch = "point 7";
+            return instance;
+        };
+        return made;
+    }
+
+    std::shared_ptr<int> alive_ = std::make_shared<int>();
+};
+
+} // namespace
+
+TEST_CASE("a group is measured in shuffled rounds, one instance at a time") {
+    WatchedGroup watched(1);
+    watched.measure(8);
+    CHECK(watched.most_alive == 1);
+    REQUIRE(watched.built.size() == 4 * 7);
+    std::set<std::string> orders;
+    for (std::size_t round = 0; round < 4; ++round) {
+        const std::string order = watched.built.substr(7 * round, 7);
+        CHECK(std::ranges::is_permutation(order, std::string("abcdeXY")));
+        orders.insert(order);
+    }
+    CHECK(orders.size() == 4);
+    CHECK(world().all_gather(watched.built) == Names(world().size(), watched.built));
+
+    WatchedGroup reseeded(2);
+    reseeded.measure(8);
+    CHECK(reseeded.built != watched.built);
+}
+
+TEST_CASE("a record has every rank's samples, the reduced verdict and the best limit") {
+    WatchedGroup watched(1);
+    watched.group.cases[1].plan.communicates = true;
+    const auto records = watched.measure(7);
+    REQUIRE(records.size() == 5);
+    const int ranks = world().size();
+    for (const CaseRecord& record : records) {
+        REQUIRE(std::ssize(record.ranks) == ranks);
+        for (const RankRecord& rank : record.ranks) CHECK(rank.samples.size() == 7);
+        CHECK(record.solo_samples.size() == (record.measured.variant == "b" ? 0 : 7));
+        CHECK(record.traffic().points == ranks * (ranks + 1) / 2);
+        CHECK(record.checksum == 2 * ranks);
+        CHECK(record.max_error == 0.5 * (ranks - 1));
+        CHECK(to_text(record.limit.parameters) == "name=Y");
+        CHECK(record.limit.bytes == Bytes{1'000'000'000} * ranks);
+    }
+}
+
+TEST_CASE("a wrong result on one rank stops the group on all") {
+    WatchedGroup watched(1);
+    watched.wrong_on_last_rank = 'c';
+    CHECK_THAT(error_of([&] { watched.measure(2); }, ExitCode::wrong_result),
+               mentions("c gives a wrong result: point 7"));
+}
+
+} // namespace torusbench::testing

@@ -1,0 +1,136 @@
+#include "program.hpp"
+#include "support/catch.hpp"
+#include "support/machine.hpp"
+
+#include <papi.h>
+
+#include <filesystem>
+
+namespace torusbench::testing {
+namespace {
+
+using Json = nlohmann::json;
+
+void check_keys(const Json& record, const std::string& keys) {
+    for (const std::string& key : split(keys, ' ')) {
+        CAPTURE(key);
+        CHECK(record.contains(key));
+    }
+}
+
+double number(const Json& json) { return json.get<double>(); }
+
+} // namespace
+
+TEST_CASE_METHOD(Program, "a run prints the table and the answer, and writes a result under a new name") {
+    const Outcome outcome = run("--tile 8x8 --samples 6 --csv rows.csv", 2);
+    REQUIRE(outcome.code == 0);
+    CHECK(occurrences(outcome.out, "ns/point") == 1);
+    CHECK_THAT(outcome.out, mentions("of 4 pairs") && mentions("The fastest is") && mentions("9 cases verified") &&
+                                mentions("Results: bench_mpi-2"));
+    CHECK_THAT(outcome.err, mentions(" left\n"));
+    CHECK(occurrences(outcome.err, "cannot be counted") <= 1);
+    for (const std::string& line : split(outcome.out, '\n')) CHECK(line.size() <= 100);
+    CHECK(occurrences(read_file(folder / "rows.csv"), "\n") == 10);
+    const std::string name = split(outcome.out.substr(outcome.out.rfind("bench_mpi-")), '\n').front();
+    CHECK(occurrences(read_file(folder / name), "\n") == 11);
+}
+
+TEST_CASE_METHOD(Program, "the result has the promised keys, and its figures follow from its samples") {
+    const Json record = measure("--grid torus:64x48 --variant structured-kfirst-simd --samples 21", 2).at(0);
+    check_keys(records().front(), "record format_version command ranks threads build machine warnings");
+    check_keys(
+        record,
+        "record workload variant grid baseline cache mode levels precision halo active corunner parameters details "
+        "points bytes flops verified max_error checksum seconds solo_seconds slowdown limit_bytes_per_second "
+        "limit_fraction counters per_rank");
+    check_keys(record["per_rank"][1], "rank host cpus l3 points samples counters");
+
+    const auto samples_of = [&](int rank) { return record["per_rank"][rank]["samples"].get<std::vector<double>>(); };
+    std::vector<double> slowest(21);
+    std::ranges::transform(samples_of(0), samples_of(1), slowest.begin(), std::ranges::max);
+    const Json& seconds = record["seconds"];
+    CHECK(seconds["samples"].get<std::vector<double>>() == slowest);
+    std::ranges::sort(slowest);
+    CHECK(std::vector{number(seconds["ci_low"]), number(seconds["median"]), number(seconds["ci_high"])} ==
+          std::vector{slowest[5], slowest[10], slowest[15]});
+    CHECK(number(record["points"]) == 3 * 64 * 48 * 80);
+    CHECK(number(record["limit_fraction"]) ==
+          close_to(number(record["bytes"]) / slowest[10] / number(record["limit_bytes_per_second"])));
+    auto loaded = samples_of(0);
+    std::ranges::sort(loaded);
+    CHECK(number(record["slowdown"]) == close_to(loaded[10] / number(record["solo_seconds"]["median"])));
+    for (const Json& counter : record["counters"])
+        CHECK((counter.contains("unavailable") || number(counter.at("total")) > 0));
+}
+
+TEST_CASE_METHOD(Program,
+                 "an exported grid and a written field file give the generated torus's result on other ranks") {
+    const double checksum = number(
+        measure("--grid torus:13x16 --levels 7 --variant structured-ifirst --write-fields f.nc", 3).at(0)["checksum"]);
+    REQUIRE(run("grid export torus:13x16 g.nc", 2).code == 0);
+    CHECK(
+        run("grid info g.nc --json").out ==
+        R"({"kind":"torus","vertices":208,"edges":624,"cells":416,"boundary_edges":0,"lattice":{"nx":13,"ny":16,"shift":8}})"
+        "\n");
+    for (const Json& record : measure("--grid g.nc --fields f.nc --seed 5 --variant *kfirst-simd --threads 2", 5)) {
+        CHECK(number(record["levels"]) == 7);
+        CHECK(number(record["checksum"]) == close_to(checksum));
+    }
+}
+
+TEST_CASE_METHOD(Program, "a dry run lists cases and memory, and writes nothing") {
+    write_file(folder / "study.toml",
+               "tile = '1000x1000'\nlevels = [1, 80]\nvariant = 'structured-kfirst'\noutput = 'r.jsonl'\n");
+    const Outcome outcome = run("--config study.toml --dry-run", 2);
+    CHECK(outcome.code == 0);
+    CHECK_THAT(outcome.out,
+               mentions("torus:2000x1000, 80 levels") && mentions("5.0 GiB") && mentions("2 cases on 2 ranks"));
+    CHECK_FALSE(std::filesystem::exists(folder / "r.jsonl"));
+}
+
+TEST_CASE_METHOD(Program, "list, machine, help and version answer once") {
+    CHECK(Json::parse(run("list --json", 2).out)["workloads"]["nabla4"]["variants"].size() == 9);
+    CHECK_THAT(run("list").out, mentions("nproma=16"));
+    CHECK(occurrences(run("--help", 2).out, "--write-fields") == 1);
+    CHECK(run("--version").out.starts_with("bench_mpi "));
+    const Outcome machine = run("machine", 3, {"env", "HWLOC_SYNTHETIC=pack:1 l3:1(size=8388608) core:2 pu:1"});
+    CHECK(machine.code == 0);
+    CHECK_THAT(machine.out, mentions("L3 8.0 MiB") && mentions("Vector unit") && mentions("L3 misses") &&
+                                mentions("warning (oversubscribed)"));
+}
+
+TEST_CASE_METHOD(Program, "peak memory is near that of one variant's fields, however many variants run") {
+    const auto peak = [&](const std::string& tile) {
+        const Outcome outcome = run("--samples 1 --output result.jsonl --overwrite --tile " + tile);
+        REQUIRE(outcome.code == 0);
+        return static_cast<double>(outcome.peak_bytes);
+    };
+    const double runtime = peak("3x3");
+    const double used = peak("120x120") - runtime;
+    const double fields = number(records().at(1)["bytes"]);
+    CHECK(used > 0.9 * fields);
+    CHECK(used < 1.25 * fields);
+}
+
+TEST_CASE_METHOD(Program, "a preset of the cache set reaches the table and the result", "[.perf]") {
+    if (!has_software_events()) return;
+    // Defines the L3 preset as a clock, which counts without a PMU.
+    REQUIRE(PAPI_library_init(PAPI_VER_CURRENT) == PAPI_VER_CURRENT);
+    std::string presets;
+    for (const char* pmu : PAPI_get_component_info(0)->pmu_names)
+        if (pmu != nullptr) presets += fmt::format("CPU,{}\n", pmu);
+    write_file(folder / "events.csv", presets + "PRESET,PAPI_L3_TCM,NOT_DERIVED,perf::TASK-CLOCK\n");
+    const Outcome outcome = run("--tile 16x16 --variant structured-kfirst --samples 2 --output result.jsonl", 2,
+                                {"env", "PAPI_CSV_EVENT_FILE=events.csv"});
+    REQUIRE(outcome.code == 0);
+    const Json record = records().at(1);
+    const Json& reduced = record["counters"]["PAPI_L3_TCM"];
+    INFO(reduced.dump());
+    const auto count_of = [&](int rank) { return number(record["per_rank"][rank]["counters"]["PAPI_L3_TCM"]); };
+    CHECK(number(reduced.at("total")) == close_to(count_of(0) + count_of(1)));
+    CHECK(number(reduced.at("max")) == std::max(count_of(0), count_of(1)));
+    CHECK_THAT(outcome.out, mentions("L3 is PAPI_L3_TCM") && !mentions("-\n\n"));
+}
+
+} // namespace torusbench::testing

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/text.hpp"
+#include "support/scratch.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <string>
+#include <vector>
+
+namespace torusbench::testing {
+
+struct Outcome {
+    int code = 0;
+    std::string out;
+    std::string err;
+    long peak_bytes = 0; ///< of the largest process
+};
+
+/// Starts bench_mpi in a folder of its own, as a user would.
+struct Program {
+    /// `words` are split at spaces. `wrapper` is a command that each rank is started through.
+    [[nodiscard]] Outcome run(const std::string& words, int ranks = 1, const Names& wrapper = {}) const;
+
+    /// The records of `result.jsonl` in the folder.
+    [[nodiscard]] std::vector<nlohmann::json> records() const;
+
+    /// The cases of a short run, which must succeed.
+    [[nodiscard]] std::vector<nlohmann::json> measure(const std::string& words, int ranks = 1,
+                                                      const Names& wrapper = {}) const;
+
+    Scratch folder;
+};
+
+int occurrences(const std::string& text, const std::string& part);
+
+} // namespace torusbench::testing

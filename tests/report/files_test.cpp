@@ -1,0 +1,93 @@
+#include "records.hpp"
+#include "report/csv.hpp"
+#include "report/json.hpp"
+#include "report/output_file.hpp"
+#include "report/result_lines.hpp"
+#include "support/catch.hpp"
+#include "support/scratch.hpp"
+
+#include <sys/resource.h>
+
+#include <csignal>
+
+namespace torusbench::testing {
+
+TEST_CASE("what was not measured is null or has a reason, and is never 0") {
+    auto group = made_up_group();
+    CaseRecord& record = group.front();
+    record.solo_samples.clear();
+    record.counters = {{{"PAPI_L2_DCM", "L2"}, {{100, 300}, {600, 1000}}}, {{"PAPI_L3_TCM", "L3", "no PMU"}, {}}};
+    const Json json = Json::parse(case_line(record, group, made_up_run()));
+    for (const char* key : {"solo_seconds", "slowdown", "baseline", "speedup", "corunner"})
+        CHECK(json.at(key).is_null());
+    CHECK(json["counters"]["PAPI_L3_TCM"].dump() == R"({"unavailable":"no PMU","level":"L3"})");
+    CHECK(
+        json["counters"]["PAPI_L2_DCM"].dump() ==
+        R"({"source":"papi","scope":"thread","total":2000.0,"min":400.0,"max":1600.0,"per_point":0.001,"level":"L2"})");
+    CHECK(json["per_rank"][1]["counters"].dump() == R"({"PAPI_L2_DCM":1600.0,"PAPI_L3_TCM":null})");
+}
+
+TEST_CASE("any bytes in a path still give one line of JSON") {
+    RunRecord run = made_up_run();
+    run.command.emplace_back("a\n\"b\xff");
+    const std::string line = run_line(run);
+    CHECK(line.find('\n') == line.size() - 1);
+    CHECK(Json::parse(line)["command"][1].get<std::string>().starts_with("a\n\"b"));
+}
+
+TEST_CASE("text stays text in CSV") {
+    CHECK(csv_text("torus:3x4") == "torus:3x4");
+    CHECK(csv_text("a,\"b\"\n") == "\"a,\"\"b\"\"\n\"");
+    for (const std::string formula : {"=1+1", "+1", "-1", "@SUM(A1)"}) CHECK(csv_text(formula) == "'" + formula);
+}
+
+TEST_CASE("CSV has a header and a row per case, with empty cells for what was not measured") {
+    const Names lines = split(csv_rows(made_up_group(), made_up_run(), true), '\n');
+    REQUIRE(lines.size() == 1 + 5 + 1);
+    const Names header = split(lines[0], ',');
+    const auto cell = [&](std::size_t row, const char* name) {
+        return split(lines[row], ',').at(find_name(name, header, "column"));
+    };
+    CHECK(cell(1, "speedup_loaded").empty());
+    CHECK(cell(5, "speedup_loaded") == "1.25");
+    CHECK(cell(5, "seconds") == "0.002");
+    CHECK(split(lines[5], ',').size() == header.size());
+    CHECK(csv_rows(made_up_group(), made_up_run(), false).starts_with(lines[1]));
+}
+
+TEST_CASE("an existing file is replaced only on request") {
+    const Scratch scratch;
+    const std::string path = write_file(scratch / "old", "precious");
+    CHECK_THAT(error_of([&] { OutputFile(path, false); }), mentions("--overwrite"));
+    CHECK_THAT(error_of([&] { check_output_path(path, false); }), mentions("--overwrite"));
+    CHECK(read_file(path) == "precious");
+    OutputFile(path, true).append("new");
+    CHECK(read_file(path) == "new");
+    CHECK_THAT(error_of([&] { check_output_path(scratch / "absent/new", false); }), mentions("No such file"));
+    CHECK_THAT(error_of([&] { check_output_path(scratch / "", true); }), mentions("is a folder"));
+}
+
+TEST_CASE("a write that runs out of room leaves the earlier pieces whole") {
+    const Scratch scratch;
+    OutputFile file(scratch / "result", false);
+    file.append("first\n");
+    const auto message = error_of(
+        [&] {
+            struct SmallFiles {
+                rlimit before{};
+                SmallFiles() {
+                    std::signal(SIGXFSZ, SIG_IGN);
+                    getrlimit(RLIMIT_FSIZE, &before);
+                    const rlimit small{10, before.rlim_max};
+                    setrlimit(RLIMIT_FSIZE, &small);
+                }
+                ~SmallFiles() { setrlimit(RLIMIT_FSIZE, &before); }
+            } const limit;
+            file.append("second, which does not fit\n");
+        },
+        ExitCode::failed);
+    CHECK_THAT(message, mentions("intact"));
+    CHECK(read_file(file.path()) == "first\n");
+}
+
+} // namespace torusbench::testing

@@ -1,0 +1,94 @@
+#include "records.hpp"
+#include "report/findings.hpp"
+#include "report/progress.hpp"
+#include "report/table.hpp"
+#include "report/terminal.hpp"
+#include "support/catch.hpp"
+
+#include <regex>
+
+namespace torusbench::testing {
+namespace {
+
+std::string in_one_line(const std::string& text) { return std::regex_replace(text, std::regex("\\s+"), " "); }
+
+} // namespace
+
+TEST_CASE("each pair is judged alone and under load") {
+    CHECK_THAT(
+        in_one_line(group_findings(made_up_group())),
+        mentions("strides win in 1 of 2 pairs, tie in 1 and lose in 0") &&
+            mentions("structured-kfirst alone: a tie, 1.00x (0.98-1.02) loaded: a tie") &&
+            mentions("structured-kfirst-simd alone: slower, 0.50x (0.49-0.51) loaded: faster, 1.25x (1.23-1.28)"));
+}
+
+TEST_CASE("the best variant's gain is split into layout, tuning and strides") {
+    CHECK_THAT(
+        in_one_line(group_findings(made_up_group())),
+        mentions("The fastest is structured-kfirst-simd. Against ICON today (unstructured-nproma) it gains 7.50x") &&
+            mentions("layout faster, 3.00x") && mentions("tuning faster, 2.00x") && mentions("strides faster, 1.25x"));
+}
+
+TEST_CASE("when a table variant is the fastest, the split says what strides would give") {
+    auto group = made_up_group();
+    group.back() = made_up_case("structured-kfirst-simd", group.back().lineage, 5e-3, 5e-3);
+    CHECK_THAT(in_one_line(group_findings(group)), mentions("strides not used; they would give 0.50x"));
+}
+
+TEST_CASE("a gain is not split when a variant in between was not measured") {
+    const auto all = made_up_group();
+    CHECK_THAT(in_one_line(group_findings(std::vector{all.front(), all.back()})),
+               mentions("gains 7.50x") && !mentions("product"));
+}
+
+TEST_CASE("a partner must have the same parameters") {
+    const Values normal{{"stores", "normal"}};
+    const Values streaming{{"stores", "streaming"}};
+    const Lineage strided{"table", "table", "strides"};
+    const std::vector group{made_up_case("table", {}, 1, 1, streaming), made_up_case("table", {}, 4, 4, normal),
+                            made_up_case("strided", strided, 2, 2, normal)};
+    CHECK(speedup_of(group[2], group)->loaded.value == 2);
+    CHECK_FALSE(speedup_of(group[2], std::span(group).first(1)));
+}
+
+TEST_CASE("a row holds the figures that its samples give") {
+    CHECK_THAT(in_one_line(group_table(made_up_group(), made_up_run())),
+               mentions("unstructured-kfirst-simd 2.50 2.48-2.52 2.50 16.0 40% 2.50x") && mentions("warm cache") &&
+                   mentions("19.1 MiB, 1.2 times its 16.0 MiB share of the L3") && !mentions("noisy"));
+}
+
+TEST_CASE("table and findings fit 100 columns, with counters, noise and parameters") {
+    auto group = made_up_group();
+    auto run = made_up_run();
+    group.push_back(
+        made_up_case("unstructured-ifirst-simd", {}, 0.09, 0.01, {{"block_x", Index{1}}, {"stores", "normal"}}));
+    group.push_back(
+        made_up_case("unstructured-ifirst-simd", {}, 6e-4, 1e-5, {{"block_x", Index{2}}, {"stores", "streaming"}}));
+    run.events = {{"PAPI_L1_DCM", "L1"},
+                  {"PAPI_L2_DCM", "L2"},
+                  {"PAPI_L3_TCM", "L3"},
+                  {"DATA_CACHE_REFILLS_FROM_SYSTEM:LS_MABRESP_LCL_DRAM:LS_MABRESP_RMT_DRAM"}};
+    for (CaseRecord& record : group) {
+        record.ranks[1].samples[0] *= 1.5;
+        for (const Event& event : run.events) record.counters.push_back({event, {{123456}, {123456}}});
+    }
+    const std::string text = group_table(group, run) + group_findings(group);
+    CHECK_THAT(in_one_line(text),
+               mentions("0.123 0.123 0.123") && mentions("* noisy") && mentions("block_x=2 stores=streaming"));
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) {
+        INFO(line);
+        CHECK(line.size() <= terminal_columns);
+    }
+}
+
+TEST_CASE("progress gives the time left, every few seconds") {
+    using namespace std::chrono_literals;
+    const Progress::Clock::time_point start;
+    Progress progress({1, 3}, start);
+    CHECK(progress.update(0, 2, 0.5, start + 10s) == "group 1 of 2, round 2: about 70 s left\n");
+    CHECK_FALSE(progress.update(0, 2, 0.6, start + 11s));
+    CHECK(progress.update(1, 1, 0, start + 100s) == "group 2 of 2, round 1: about 5 min left\n");
+}
+
+} // namespace torusbench::testing

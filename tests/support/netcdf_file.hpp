@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/text.hpp"
+#include "grid/connectivity.hpp"
+
+#include <map>
+#include <string>
+#include <vector>
+
+// Whole files through netCDF-C, as other tools read and write them. It shares no code with src/io.
+
+namespace torusbench::testing {
+
+enum class Container { cdf1, cdf2, cdf5, netcdf4 };
+enum class Stored { int32, int64, float32, float64 };
+
+struct Array {
+    Names dimensions;
+    std::vector<std::size_t> sizes;
+    std::vector<double> values;
+    Stored type = Stored::float64;
+    std::map<std::string, double> attributes = {};
+
+    [[nodiscard]] double at(Index row, Index point) const { return values.at(row * sizes.back() + point); }
+    [[nodiscard]] Array transposed() const;
+};
+
+using Arrays = std::map<std::string, Array>;
+
+Arrays read_arrays(const std::string& path);
+
+/// Gives `path`.
+std::string write_arrays(const std::string& path, const Arrays& arrays, Container container = Container::cdf2);
+
+/// The five tables as ICON stores them.
+Arrays arrays_of(Connectivity grid, int base = 1);
+
+} // namespace torusbench::testing

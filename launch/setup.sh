@@ -36,16 +36,14 @@ install_missing() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# install_build_packages [FURTHER PACKAGE...]
-install_build_packages() {
-  install_missing g++ make cmake pkg-config libopenmpi-dev openmpi-bin libpnetcdf-dev libnetcdf-dev libpapi-dev \
-    libhwloc-dev libhwy-dev libcli11-dev nlohmann-json3-dev libfmt-dev libtomlplusplus-dev "$@"
-}
-
-# build PRESET TARGET [CMAKE OPTION...]. Standard output is left to the program.
+# build PRESET TARGET [CMAKE OPTION...]: installs what that needs first. Standard output is left to the program.
 build() {
   local preset=$1 target=$2
   shift 2
+  local packages=(g++ make cmake pkg-config libopenmpi-dev openmpi-bin libpnetcdf-dev libnetcdf-dev libpapi-dev
+    libhwloc-dev libhwy-dev libcli11-dev nlohmann-json3-dev libfmt-dev libtomlplusplus-dev)
+  [[ $preset != test ]] || packages+=(catch2)
+  install_missing "${packages[@]}"
   cmake -S "$project" --preset "$preset" --log-level=WARNING "$@" >/dev/null
   # nproc would take OMP_NUM_THREADS for the number of CPUs.
   cmake --build "$project/build" --target "$target" --parallel "$(env -u OMP_NUM_THREADS nproc)" >&2

@@ -45,7 +45,7 @@ private:
 template <class T, class Parse>
 void add_each(std::vector<T>& values, const Names& texts, Parse parse) {
     for (const std::string& text : texts)
-        if (const T value = parse(text); std::ranges::find(values, value) == values.end()) values.push_back(value);
+        if (const T& value = parse(text); std::ranges::find(values, value) == values.end()) values.push_back(value);
 }
 
 auto one_of(const Names& names, const char* what) {

@@ -37,6 +37,7 @@ void run_command(const Communicator& world, const Node& node, const CommandLine&
 }
 
 int run_with_mpi(const Launch& launch, const CommandLine& line, const Names& arguments) {
+    if (const auto advice = launch.obstacle()) throw failure("{}", *advice);
     const MpiRuntime mpi;
     const Communicator world = Communicator::world();
     if (const auto advice = launch.mismatch(world.size())) return report_once(launch, failure("{}", *advice));

@@ -26,17 +26,17 @@ constexpr Index floor_div(Index n, Index period) { return (n - floor_mod(n, peri
 constexpr Index ceil_div(Index n, Index step) { return (n + step - 1) / step; }
 constexpr Index round_up(Index n, Index step) { return ceil_div(n, step) * step; }
 
-/// One of `parts` consecutive pieces of 0..total, whose sizes differ by at most one.
-constexpr Range even_share(Index total, Index parts, Index part) {
-    const auto start = [&](Index p) { return p * (total / parts) + std::min(p, total % parts); };
-    return {start(part), start(part + 1)};
+/// The n-th of `pieces` consecutive pieces of 0..total, whose sizes differ by at most one.
+constexpr Range even_share(Index total, Index pieces, Index n) {
+    const auto start = [&](Index piece) { return piece * (total / pieces) + std::min(piece, total % pieces); };
+    return {start(n), start(n + 1)};
 }
 
 /// The piece of `even_share` that holds `n`.
-constexpr Index even_share_of(Index total, Index parts, Index n) {
-    const Index small = total / parts;
-    const Index in_large_pieces = (total % parts) * (small + 1);
-    return n < in_large_pieces ? n / (small + 1) : total % parts + (n - in_large_pieces) / small;
+constexpr Index even_share_of(Index total, Index pieces, Index n) {
+    const Index small = total / pieces;
+    const Index in_large_pieces = (total % pieces) * (small + 1);
+    return n < in_large_pieces ? n / (small + 1) : total % pieces + (n - in_large_pieces) / small;
 }
 
 } // namespace torusbench

@@ -42,10 +42,11 @@ std::optional<std::string> forbidden_by_kernel() {
 
 bool kernel_has_pmu() {
     std::error_code absent;
-    for (const auto& device : std::filesystem::directory_iterator("/sys/bus/event_source/devices", absent))
-        if (const auto name = device.path().filename().string(); name.starts_with("cpu") || name.starts_with("arm"))
-            return true;
-    return false;
+    return std::ranges::any_of(std::filesystem::directory_iterator("/sys/bus/event_source/devices", absent),
+                               [](const auto& device) {
+                                   const auto name = device.path().filename().string();
+                                   return name.starts_with("cpu") || name.starts_with("arm");
+                               });
 }
 
 } // namespace

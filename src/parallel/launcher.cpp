@@ -10,13 +10,35 @@
 #include <utility>
 
 namespace torusbench {
+namespace {
+
+constexpr const char* srun_size = "SLURM_STEP_NUM_TASKS";
+
+/// Whether this is Open MPI 4 or older, built without any component that speaks Slurm's PMI-1 or PMI-2.
+bool mpi_needs_pmix() {
+    int provided = 0;
+    if (MPI_T_init_thread(MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS) return false;
+    const auto has = [](const char* component) {
+        int index = 0;
+        return MPI_T_cvar_get_index(fmt::format("pmix_{}_major_version", component).c_str(), &index) == MPI_SUCCESS;
+    };
+    const bool needs = has("isolated") && !has("s1") && !has("s2") && !has("cray");
+    MPI_T_finalize();
+    return needs;
+}
+
+std::string advice() {
+    return fmt::format("the launcher does not match {}. Use that library's mpirun, or `srun --mpi=pmix` (`srun "
+                       "--mpi=list` shows the choices)",
+                       mpi_library_version());
+}
+
+} // namespace
 
 Launch Launch::from_environment() {
     // mpirun comes first: inside an allocation, Slurm's variables describe mpirun's daemons.
     constexpr std::array<std::pair<const char*, const char*>, 3> launchers{
-        {{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
-         {"PMI_SIZE", "PMI_RANK"},
-         {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"}}};
+        {{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"}, {"PMI_SIZE", "PMI_RANK"}, {srun_size, "SLURM_PROCID"}}};
     const auto number = [](const char* name) {
         return static_cast<int>(std::strtol(environment(name).value_or("0").c_str(), nullptr, 10));
     };
@@ -25,12 +47,16 @@ Launch Launch::from_environment() {
     return {};
 }
 
+std::optional<std::string> Launch::obstacle() const {
+    // Open MPI's own mpirun sets PMIX_RANK too.
+    if (!environment(srun_size) || environment("PMIX_RANK") || !mpi_needs_pmix()) return std::nullopt;
+    return "MPI cannot start, since srun offers it no PMIx: " + advice();
+}
+
 std::optional<std::string> Launch::mismatch(int mpi_size) const {
     if (mpi_size > 1 || size == 1) return std::nullopt;
-    return fmt::format("the launcher started {} tasks ({}), but MPI sees each as a run of its own: the launcher "
-                       "does not match {}. Use that library's mpirun, or `srun --mpi=pmix` (`srun --mpi=list` "
-                       "shows the choices)",
-                       size, variable, mpi_library_version());
+    return fmt::format("{} tasks were started ({}), but MPI sees each as a run of its own: {}", size, variable,
+                       advice());
 }
 
 } // namespace torusbench

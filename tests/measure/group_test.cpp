@@ -25,7 +25,7 @@ public:
         group.limits = {plan('X', 1), plan('Y', 1'000'000'000)};
     }
 
-    std::vector<CaseRecord> measure(int samples) {
+    std::vector<CaseRecord> measure(int samples) const {
         const Job job(world(), node(), 1);
         Counters counters(job, {});
         return measure_group(job, group, counters, {samples});

@@ -93,13 +93,18 @@ TEST_CASE_METHOD(Program, "a NetCDF file that does not fit leaves the earlier on
 }
 
 TEST_CASE_METHOD(Program, "a launcher that does not match the MPI library is found out") {
+    // What srun sets without --mpi=pmix. Some libraries then abort, and others run each task alone.
     const auto as_task = [&](const std::string& task) {
-        return run("--tile 4x4", 1, {"env", "SLURM_STEP_NUM_TASKS=72", "SLURM_PROCID=" + task});
+        return run("--tile 4x4", 1,
+                   {"env", "SLURM_JOBID=1", "SLURM_NODELIST=localhost", "SLURM_STEP_ID=0", "SLURM_STEP_NUM_TASKS=72",
+                    "SLURM_PROCID=" + task});
     };
     check_one_message(as_task("0"), 1, "--mpi=pmix");
     const Outcome other = as_task("5");
     CHECK(other.code == 1);
     CHECK(other.err.empty());
+
+    check_one_message(run("--tile 4x4", 1, {"env", "PMI_SIZE=72", "PMI_RANK=0"}), 1, "72 tasks were started");
 }
 
 } // namespace torusbench::testing

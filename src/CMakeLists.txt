@@ -22,11 +22,17 @@ target_compile_options(torusbench_report PRIVATE -O1) # never timed, and quicker
 add_module(kernels USES core LIBRARIES external::hwy)
 
 # Plain and vector kernels get the same flags. -ffast-math would break verification, which rests on NaN.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND NOT TORUSBENCH_ARCH MATCHES "^armv")
-  set(kernel_flags -mcpu=${TORUSBENCH_ARCH} -ffp-contract=fast)
+# With GCC, Highway's NEON functions can only be inlined into code that has the crypto extension.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND TORUSBENCH_ARCH STREQUAL "native")
+  set(kernel_flags -mcpu=native)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND TORUSBENCH_ARCH MATCHES "^armv")
+  set(kernel_flags -march=${TORUSBENCH_ARCH}+crypto)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
+  set(kernel_flags -mcpu=${TORUSBENCH_ARCH}+crypto)
 else()
-  set(kernel_flags -march=${TORUSBENCH_ARCH} -ffp-contract=fast)
+  set(kernel_flags -march=${TORUSBENCH_ARCH})
 endif()
+list(APPEND kernel_flags -ffp-contract=fast)
 target_compile_options(torusbench_kernels PRIVATE ${kernel_flags})
 
 if(NOT TORUSBENCH_MPI)

@@ -37,7 +37,9 @@ void refuse_extras(const CLI::App& app) {
             for (const CLI::Option* option : app.get_options())
                 if (option->nonpositional()) known.push_back(option->get_name());
             const std::string name = word.substr(0, word.find('='));
-            throw bad_input("{} has no option '{}'{}", app.get_name(), name, hint(name, known));
+            const bool for_launcher = name == "-n" || name == "-np";
+            throw bad_input("{} has no option '{}'{}", app.get_name(), name,
+                            for_launcher ? "; give it to mpirun or srun" : hint(name, known));
         }
         for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
         throw bad_input("unexpected word '{}' (the values of a list are joined by commas){}", word, hint(word, known));

@@ -13,7 +13,7 @@
 namespace torusbench {
 namespace {
 
-void dry_run(const Job& job, const Study& study) {
+void dry_run(const Job& job, const Options& options, const Study& study) {
     std::string text;
     Index cases = 0;
     for (const Group& group : study.groups) {
@@ -27,10 +27,18 @@ void dry_run(const Job& job, const Study& study) {
         text += wrapped(problem_title(group.cases.front().planned.problem, group.cases.front().plan.grid)) +
                 aligned(rows, "<>><") + "\n";
     }
-    // No error, since the study may be meant for a larger node than this one.
+    // No error, since the study may be meant for another node or folder than this one.
     auto warnings = study.passed_over;
     if (const auto shortage = memory_shortage(job, study)) warnings.push_back({"memory", *shortage});
+    if (options.require_counters)
+        if (const auto missing = describe_unavailable(choose_events(job.world, job.places, options.counters)))
+            warnings.push_back({"no-counters", *missing});
     job.world.on_root([&] {
+        try {
+            check_outputs(options);
+        } catch (const Error& error) {
+            warnings.push_back({"output", error.what()});
+        }
         print(fmt::format("{}{} on {}. Nothing was measured.\n", text, counted(cases, "case"),
                           counted(job.world.size(), "rank")));
         print_note(warning_lines(warnings));
@@ -70,7 +78,7 @@ void measure_command(const Job& job, const Options& options, const Names& argume
         if (job.world.is_root() && !options.dry_run) check_outputs(options);
     });
     const Study study = plan_study(job, cases);
-    if (options.dry_run) return dry_run(job, study);
+    if (options.dry_run) return dry_run(job, options, study);
     if (const auto shortage = memory_shortage(job, study)) throw SharedError(ExitCode::failed, *shortage);
 
     RunRecord run = describe_run(job, arguments, options.counters);

@@ -21,7 +21,10 @@ OptionTexts checked(OptionTexts texts) {
         if (spec.takes == Takes::list) values = split(join(values, ","), ',');
         if (spec.takes == Takes::one && values.size() > 1)
             throw bad_input("--{} takes one value, but has {}", spec.name, join(values, " and "));
-        if (std::ranges::count(values, "") > 0) throw bad_input("--{} has an empty value", spec.name);
+        for (const std::string& value : values) {
+            if (value.empty()) throw bad_input("--{} has an empty value", spec.name);
+            if (value.starts_with("--")) throw bad_input("--{} lacks its value before {}", spec.name, value);
+        }
     }
     return texts;
 }
@@ -93,6 +96,8 @@ Options read_options(const OptionTexts& command_line) {
     options.settings = settings_of(reader.all("set"));
     options.counters = reader.all("counters", {"cache"});
     options.require_counters = reader.flag("require-counters");
+    if (options.require_counters && options.counters.size() == 1 && same_name(options.counters.front(), "none"))
+        throw bad_input("--require-counters contradicts --counters none");
     if (const auto samples = reader.one("samples"); !samples.empty())
         options.samples = static_cast<int>(parse_integer(samples, 1, limits::samples, "--samples"));
     // Larger seeds would not survive JSON readers that know only doubles.

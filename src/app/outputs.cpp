@@ -72,6 +72,7 @@ void Outputs::add(GroupRecords group) {
     result_.append(lines);
     if (csv_) csv_->append(csv_rows(group, run_, cases_ == 0));
     cases_ += std::ssize(group);
+    if (!group.front().measured.problem.field_file.empty()) met_in_file_ = group.front().met_in_file;
     noisy_cases_ += std::ranges::count_if(group, &CaseRecord::noisy);
     for (const CaseRecord& record : group)
         for (std::size_t n = 0; n < run_.events.size(); ++n) {
@@ -88,13 +89,19 @@ void Outputs::finish() {
     std::vector<Warning> warnings;
     for (const std::string& problem : counter_problems_) warnings.push_back({"no-counters", problem});
     if (noisy_cases_ > 0)
-        warnings.push_back({"noisy", fmt::format("the time of {} of {} is not known to within 5%. Use a quieter "
-                                                 "machine, or a larger --samples",
-                                                 noisy_cases_, counted(cases_, "case"))});
+        warnings.push_back(
+            {"noisy",
+             fmt::format(
+                 "{} of {} rest on a time that is not known to within 5%. Use a quieter machine, or a larger --samples",
+                 noisy_cases_, counted(cases_, "case"))});
     result_.append(end_line(warnings, std::nullopt));
     print("\n");
     print_note(warning_lines(warnings));
     print(fmt::format("{} verified at every point. Results: {}\n", counted(cases_, "case"), result_.path()));
+    if (met_in_file_)
+        print(*met_in_file_ > 0
+                  ? fmt::format("Each also met the field file's {}.\n", counted(*met_in_file_, "expected value"))
+                  : "The field file holds no expected values, so only the reference checked them.\n");
 }
 
 void Outputs::abandon(const std::string& error) noexcept {

@@ -32,6 +32,7 @@ private:
     std::optional<OutputFile> csv_;
     Index cases_ = 0;
     Index noisy_cases_ = 0;
+    std::optional<Index> met_in_file_;
     Names counter_problems_;
 };
 

@@ -40,8 +40,11 @@ Names texts_of(const OptionSpec& spec, const toml::node& node) {
     }
     if (key != "set" || !node.is_table()) return list_texts(node, key);
     Names settings;
-    for (const auto& [name, values] : *node.as_table())
+    for (const auto& [name, values] : *node.as_table()) {
+        if (std::ranges::count(names_of(measure_options()), lower_case(name.str())) > 0)
+            throw bad_input("{} is an option and no parameter, so it must stand above [set]", name.str());
         settings.push_back(fmt::format("{}={}", name.str(), join(list_texts(values, std::string(name.str())), ",")));
+    }
     return settings;
 }
 

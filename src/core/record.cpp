@@ -41,11 +41,13 @@ std::optional<Estimate> CaseRecord::solo_seconds() const {
 
 std::optional<Estimate> CaseRecord::slowdown() const {
     const auto solo = solo_seconds();
-    if (!solo) return std::nullopt;
+    if (!solo || ranks.size() == 1) return std::nullopt;
     return ratio_of(rank0_seconds(), *solo);
 }
 
-bool CaseRecord::noisy() const { return !seconds().precise(); }
+bool CaseRecord::noisy() const {
+    return !seconds().precise() || !solo_seconds().value_or(seconds()).precise() || !limit.seconds.precise();
+}
 
 Traffic CaseRecord::traffic() const {
     Traffic sum;

@@ -53,6 +53,7 @@ struct CaseRecord {
     Values details;
     double max_error = 0;
     double checksum = 0;
+    Index met_in_file = 0; ///< expected values of the field file
     int calls_per_sample = 0;
     std::vector<RankRecord> ranks;
     std::vector<double> solo_samples; ///< rank 0's; none if the case communicates
@@ -64,7 +65,9 @@ struct CaseRecord {
     [[nodiscard]] Estimate seconds() const { return median_of(samples()); }
     [[nodiscard]] Estimate rank0_seconds() const { return median_of(ranks.front().samples); }
     [[nodiscard]] std::optional<Estimate> solo_seconds() const;
+    /// None for a single rank, which has no load to compare with.
     [[nodiscard]] std::optional<Estimate> slowdown() const;
+    /// Whether its time under load, its time alone or its limit is not known to within 5%.
     [[nodiscard]] bool noisy() const;
 
     /// Summed over the ranks.

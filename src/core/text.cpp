@@ -67,15 +67,17 @@ std::string hint(std::string_view wrong, const Names& names) {
     const auto distance = [lower = lower_case(wrong)](const std::string& name) {
         return edit_distance(lower, lower_case(name));
     };
-    return fmt::format("; did you mean '{}'?", *std::ranges::min_element(names, {}, distance));
+    const std::string& nearest = *std::ranges::min_element(names, {}, distance);
+    if (2 * distance(nearest) > std::max(wrong.size(), nearest.size())) return {};
+    return fmt::format("; did you mean '{}'?", nearest);
 }
 
 std::size_t find_name(std::string_view name, const Names& names, std::string_view what) {
     for (std::size_t n = 0; n < names.size(); ++n)
         if (same_name(name, names[n])) return n;
     constexpr std::size_t short_list = 4;
-    const auto choices = names.size() <= short_list ? " Choose from: " + join(names) : "";
-    throw bad_input("unknown {} '{}'{}{}", what, name, hint(name, names), choices);
+    const auto choices = names.size() <= short_list ? " (not one of " + join(names) + ")" : "";
+    throw bad_input("unknown {} '{}'{}{}", what, name, choices, hint(name, names));
 }
 
 bool is_glob(std::string_view pattern) { return pattern.find_first_of("*?[") != std::string_view::npos; }

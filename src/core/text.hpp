@@ -19,7 +19,7 @@ bool same_name(std::string_view a, std::string_view b);
 Names split(std::string_view text, char separator);
 std::string join(const Names& pieces, std::string_view separator = ", ");
 
-/// "; did you mean 'NAME'?" for the nearest of `names`, or nothing if there are none.
+/// "; did you mean 'NAME'?" for the nearest of `names`, or nothing if none is near.
 std::string hint(std::string_view wrong, const Names& names);
 
 /// Where `name` stands in `names`, in any letter case. `what` names the kind of thing in the error.

@@ -26,6 +26,8 @@ GridChoice parse_grid(const std::string& text) {
     std::error_code unreadable;
     const bool is_file =
         generator.empty() || text.find_first_of("./") != std::string::npos || std::filesystem::exists(text, unreadable);
+    if (text.find_first_not_of("0123456789xX") == std::string::npos && !std::filesystem::exists(text, unreadable))
+        throw bad_input("there is no grid file '{0}'; did you mean 'torus:{0}'?", text);
     if (is_file && !same_name(generator, "torus")) return {GridChoice::Kind::file, {}, text};
     find_name(generator, {"torus"}, "grid generator");
     return {GridChoice::Kind::torus, icon_torus(parse_extent(text.substr(colon + 1), 0, "a torus")).extent(), {}};

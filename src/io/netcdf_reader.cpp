@@ -56,7 +56,8 @@ NetcdfArray NetcdfReader::array(const std::string& name, const std::string& row_
 
     const std::size_t axis = same_name(variable->dimensions[0], point_dimension) ? 0 : 1;
     return {*variable, wanted.size() == 1 ? 1 : variable->sizes[1 - axis], variable->sizes[axis], axis,
-            backend_->attribute(variable->id, "_FillValue").value_or(netcdf_fill_value)};
+            backend_->attribute(variable->id, "_FillValue")
+                .value_or(backend_->attribute(variable->id, "missing_value").value_or(netcdf_fill_value))};
 }
 
 std::vector<double> NetcdfReader::read(const NetcdfArray& array, Index row, Range points) const {

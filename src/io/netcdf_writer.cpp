@@ -125,7 +125,7 @@ void write_here(const Communicator& ranks, const std::string& name, std::span<co
 
 void write_netcdf(const Communicator& ranks, const std::string& path, std::span<const VariableDefinition> variables,
                   const Values& attributes, const std::function<void(const PutValues&)>& write_own_part) {
-    std::string partial = fmt::format(".bench_mpi-{:08x}.partial", std::random_device{}());
+    std::string partial = fmt::format("bench_mpi-{:08x}.partial", std::random_device{}());
     ranks.broadcast(partial);
     fs::path target;
     try {

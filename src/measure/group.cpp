@@ -70,6 +70,7 @@ CaseRecord record_case(const Job& job, const PlannedCase& planned, const Member&
     record.details = planned.plan.details;
     record.max_error = member.verdict.max_error;
     record.checksum = member.verdict.checksum;
+    record.met_in_file = member.verdict.met_in_file;
     record.calls_per_sample = member.calls;
     const auto traffic = job.world.all_gather(std::vector{planned.plan.traffic});
     const auto samples = job.world.all_gather(member.own);
@@ -88,10 +89,11 @@ std::unique_ptr<Instance> build_verified(const Job& job, const Plan& plan, const
     job.world.together([&] {
         verdict = instance->verify();
         if (verdict.mismatch)
-            throw Error(ExitCode::wrong_result, fmt::format("{} gives a wrong result: {}", what, *verdict.mismatch));
+            throw Error(ExitCode::wrong_result, fmt::format("{} fails verification: {}", what, *verdict.mismatch));
     });
     if (overall != nullptr)
-        *overall = {std::nullopt, job.world.max(verdict.max_error), job.world.sum(verdict.checksum)};
+        *overall = {std::nullopt, job.world.max(verdict.max_error), job.world.sum(verdict.checksum),
+                    static_cast<Index>(job.world.sum(static_cast<double>(verdict.met_in_file)))};
     return instance;
 }
 

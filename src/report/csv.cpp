@@ -23,8 +23,8 @@ struct Row {
     void estimate(const std::string& name, const std::optional<Estimate>& measured) {
         const Estimate shown = measured.value_or(Estimate{});
         number(name, shown.value, measured.has_value());
-        number(name + "_ci_low", shown.low, measured.has_value());
-        number(name + "_ci_high", shown.high, measured.has_value());
+        number(name + "_ci_low", shown.low, shown.has_interval());
+        number(name + "_ci_high", shown.high, shown.has_interval());
     }
 };
 

@@ -23,30 +23,35 @@ std::string label(const CaseRecord& record, GroupRecords group) {
     return record.measured.variant + (parameters.empty() ? "" : " with " + to_text(parameters));
 }
 
-std::string pairs(GroupRecords group) {
+/// The pairs that differ by `change`.
+std::string pairs(GroupRecords group, const std::string& change) {
     const bool under_load = group.front().ranks.size() > 1;
     std::vector<Names> rows;
-    std::string change;
+    Names absent;
     int wins = 0;
     int losses = 0;
     int judged = 0;
     for (const CaseRecord& record : group) {
+        if (record.lineage.change != change) continue;
         const auto speedup = speedup_of(record, group);
-        if (!speedup) continue;
-        change = record.lineage.change;
-        rows.push_back({"  " + record.measured.variant, speedup->solo ? "alone: " + verdict(*speedup->solo) : "",
-                        under_load ? "loaded: " + verdict(speedup->loaded) : ""});
+        if (!speedup) {
+            if (std::ranges::count(absent, record.lineage.baseline) == 0) absent.push_back(record.lineage.baseline);
+            continue;
+        }
+        rows.push_back({"  " + record.measured.variant,
+                        under_load && speedup->solo ? "alone: " + verdict(*speedup->solo) : "",
+                        (under_load ? "loaded: " : "") + verdict(speedup->loaded)});
         if (const Values parameters = distinguishing_parameters(record, group); !parameters.empty())
             rows.push_back({"    " + to_text(parameters)});
         judged += speedup->loaded.has_interval() ? 1 : 0;
         if (speedup->loaded.differs_from_one()) ++(speedup->loaded.value > 1 ? wins : losses);
     }
-    if (rows.empty()) return {};
-    const std::string score =
-        fmt::format("{}, {} win in {} of {}, tie in {} and lose in {}. ", under_load ? "Under load" : "Alone", change,
-                    wins, counted(judged, "pair"), judged - wins - losses, losses);
-    return wrapped(fmt::format("{}Speed-up from {}, like for like, on rank 0:", judged > 0 ? score : "", change), 0) +
-           aligned(rows, "<<<");
+    if (rows.empty()) return wrapped(fmt::format("For the speed-up from {}, also run {}.", change, join(absent)), 0);
+    const std::string score = fmt::format("{}, using {} wins in {} of {}, ties in {} and loses in {}.\n",
+                                          under_load ? "Under load" : "On one rank", change, wins,
+                                          counted(judged, "pair"), judged - wins - losses, losses);
+    return fmt::format("{}Speed-up from {}, like for like, on rank 0:\n{}", judged > 0 ? score : "", change,
+                       aligned(rows, "<<<"));
 }
 
 std::string best_variant(GroupRecords group) {
@@ -77,6 +82,13 @@ std::string best_variant(GroupRecords group) {
 
 } // namespace
 
-std::string group_findings(GroupRecords group) { return pairs(group) + best_variant(group); }
+std::string group_findings(GroupRecords group) {
+    std::string text;
+    Names changes;
+    for (const CaseRecord& record : group)
+        if (!record.lineage.baseline.empty() && std::ranges::count(changes, record.lineage.change) == 0)
+            text += pairs(group, changes.emplace_back(record.lineage.change));
+    return text + best_variant(group);
+}
 
 } // namespace torusbench

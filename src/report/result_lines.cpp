@@ -19,7 +19,8 @@ Json warnings_json(const std::vector<Warning>& warnings) {
 }
 
 Json estimate_json(const char* name, const Estimate& estimate) {
-    return {{name, estimate.value}, {"ci_low", estimate.low}, {"ci_high", estimate.high}};
+    const auto end = [&](double value) { return estimate.has_interval() ? Json(value) : Json(); };
+    return {{name, estimate.value}, {"ci_low", end(estimate.low)}, {"ci_high", end(estimate.high)}};
 }
 
 Json seconds_json(const std::vector<double>& samples) {
@@ -139,6 +140,7 @@ std::string case_line(const CaseRecord& record, GroupRecords group, const RunRec
               {"verified", true}, // a case that fails has no record
               {"max_error", record.max_error},
               {"checksum", record.checksum},
+              {"expected_values_met", record.met_in_file},
               {"calls_per_sample", record.calls_per_sample},
               {"noisy", record.noisy()},
               {"seconds", seconds_json(record.samples())},

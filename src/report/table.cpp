@@ -20,6 +20,8 @@ TimeUnit unit_for(GroupRecords group) {
     return fastest >= 0.5 ? TimeUnit{"s", 1} : fastest >= 5e-4 ? TimeUnit{"ms", 1e3} : TimeUnit{"us", 1e6};
 }
 
+const char* mark(const Estimate& seconds) { return seconds.has_interval() && !seconds.precise() ? "*" : ""; }
+
 std::string footprint_sentence(const CaseRecord& record, const RunRecord& run) {
     const auto bytes = static_cast<double>(record.ranks.front().traffic.bytes());
     const auto share = static_cast<double>(l3_share(run.places, 0, run.threads));
@@ -38,8 +40,8 @@ std::string heading(const CaseRecord& record, const RunRecord& run) {
                                problem.mode == Mode::partition ? "partitioned" : "replicated",
                                counted(std::ssize(record.ranks), "rank"), problem.cache)) +
            wrapped(footprint_sentence(record, run), 0) +
-           wrapped(fmt::format("The streaming limit for this footprint is {} GB/s ({} stores).",
-                               three_digits(record.limit.bytes_per_second() / 1e9),
+           wrapped(fmt::format("The streaming limit for this footprint is {}{} GB/s ({} stores).",
+                               three_digits(record.limit.bytes_per_second() / 1e9), mark(record.limit.seconds),
                                to_text(record.limit.parameters.at("stores"))));
 }
 
@@ -66,13 +68,12 @@ std::string figures(GroupRecords group) {
         const auto slowdown = record.slowdown();
         Names row{record.measured.variant,
                   time(seconds.value),
-                  seconds.has_interval()
-                      ? fmt::format("{}-{}{}", time(seconds.low), time(seconds.high), record.noisy() ? "*" : "")
-                      : "-",
+                  seconds.has_interval() ? fmt::format("{}-{}{}", time(seconds.low), time(seconds.high), mark(seconds))
+                                         : "-",
                   three_digits(record.nanoseconds_per_point()),
                   three_digits(record.bytes_per_second() / 1e9),
                   fmt::format("{:.0f}%", 100 * record.limit_fraction()),
-                  slowdown && record.ranks.size() > 1 ? fmt::format("{:.2f}x", slowdown->value) : "-"};
+                  slowdown ? fmt::format("{:.2f}x{:1}", slowdown->value, mark(*record.solo_seconds())) : "-"};
         for (std::size_t n = 0; n < counters.size(); ++n)
             if (!counters[n].event.level.empty()) row.push_back(per_point(record, n));
         rows.push_back(row);
@@ -105,7 +106,7 @@ std::string problem_title(const Problem& problem, const std::string& grid) {
 std::string group_table(GroupRecords group, const RunRecord& run) {
     std::string text = heading(group.front(), run) + "\n" + figures(group);
     if (group.front().seconds().has_interval() && std::ranges::any_of(group, &CaseRecord::noisy))
-        text += "* noisy: the interval is wider than 5% of the median\n";
+        text += "* noisy: rests on a time that is not known to within 5%\n";
     for (std::size_t n = 0; n < run.events.size(); ++n)
         if (run.events[n].level.empty() && run.events[n].unavailable.empty()) text += named_event(group, n);
     return text;

@@ -60,6 +60,12 @@ TEST_CASE("globs choose variants, and --set applies to those that declare the na
 TEST_CASE("wrong options are named, with a hint") {
     CHECK_THAT(error_in("--level 3"), mentions("did you mean '--levels'"));
     CHECK_THAT(error_in("--levels 3 5"), mentions("unexpected word '5'"));
+    CHECK_THAT(error_in("--output --dry-run"), mentions("--output lacks its value"));
+    CHECK_THAT(error_in("--precision float"),
+               mentions("not one of double, mixed, single") && !mentions("did you mean"));
+    CHECK_THAT(error_in("--grid 24x24"), mentions("did you mean 'torus:24x24'"));
+    CHECK_THAT(error_in("-n 4"), mentions("mpirun"));
+    CHECK_THAT(error_in("--counters none --require-counters"), mentions("contradicts"));
     CHECK_THAT(error_in("--levels 3,"), mentions("empty value"));
     CHECK_THAT(error_in("--levels"), mentions("--levels"));
     CHECK_THAT(error_in("--levels 4097"), mentions("from 1 to 4096"));
@@ -121,6 +127,7 @@ TEST_CASE("what is wrong with a study file is named, with its line") {
                mentions("study.toml:2: unknown key 'levles'; did you mean 'levels'"));
     CHECK_THAT(error_with("tile = 16x16\n"), mentions("study.toml:1:") && mentions("in quotes"));
     CHECK_THAT(error_with("levels = 2.5\n"), mentions("whole numbers"));
+    CHECK_THAT(error_with("[set]\nnproma = 8\nlevels = 3\n"), mentions("must stand above [set]"));
     CHECK_THAT(error_with("levels = []\n"), mentions("empty list"));
     CHECK_THAT(error_with("levels = 1\nLEVELS = 2\n"), mentions("given twice"));
     CHECK_THAT(error_with("overwrite = 'yes'\n"), mentions("true or false"));

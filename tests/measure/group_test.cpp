@@ -95,7 +95,7 @@ TEST_CASE("a wrong result on one rank stops the group on all") {
     WatchedGroup watched(1);
     watched.wrong_on_last_rank = 'c';
     CHECK_THAT(error_of([&] { watched.measure(2); }, ExitCode::wrong_result),
-               mentions("c gives a wrong result: point 7"));
+               mentions("c fails verification: point 7"));
 }
 
 } // namespace torusbench::testing

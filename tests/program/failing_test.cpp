@@ -57,7 +57,7 @@ TEST_CASE_METHOD(Program, "a wrong result exits with 3 and is not reported") {
     fields["z_nabla4_e2"].values.back() += 1e-6;
     write_arrays(folder / "f.nc", fields);
     const Outcome outcome = run(one_case + " --fields f.nc", 2);
-    check_one_message(outcome, 3, "rank 1: structured-kfirst gives a wrong result");
+    check_one_message(outcome, 3, "rank 1: structured-kfirst fails verification");
     CHECK_THAT(outcome.out, !mentions("ns/point"));
 }
 

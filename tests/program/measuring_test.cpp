@@ -75,8 +75,15 @@ TEST_CASE_METHOD(Program,
         "\n");
     for (const Json& record : measure("--grid g.nc --fields f.nc --seed 5 --variant *kfirst-simd --threads 2", 5)) {
         CHECK(number(record["levels"]) == 7);
+        CHECK(number(record["expected_values_met"]) == 624 * 7);
         CHECK(number(record["checksum"]) == close_to(checksum));
     }
+}
+
+TEST_CASE_METHOD(Program, "72 ranks give the result of one") {
+    const std::string words = "--grid torus:40x40 --levels 3 --variant structured-kfirst-simd --counters none";
+    const double checksum = number(measure(words).at(0)["checksum"]);
+    CHECK(number(measure(words, 72).at(0)["checksum"]) == close_to(checksum));
 }
 
 TEST_CASE_METHOD(Program, "a dry run lists cases and memory, and writes nothing") {
@@ -87,6 +94,7 @@ TEST_CASE_METHOD(Program, "a dry run lists cases and memory, and writes nothing"
     CHECK_THAT(outcome.out,
                mentions("torus:2000x1000, 80 levels") && mentions("5.0 GiB") && mentions("2 cases on 2 ranks"));
     CHECK_FALSE(std::filesystem::exists(folder / "r.jsonl"));
+    CHECK_THAT(run("--dry-run --output study.toml").err, mentions("warning (output)"));
 }
 
 TEST_CASE_METHOD(Program, "list, machine, help and version answer once") {

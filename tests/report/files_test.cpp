@@ -27,6 +27,29 @@ TEST_CASE("what was not measured is null or has a reason, and is never 0") {
     CHECK(json["per_rank"][1]["counters"].dump() == R"({"PAPI_L2_DCM":1600.0,"PAPI_L3_TCM":null})");
 }
 
+TEST_CASE("under 6 samples give no interval, and a single rank no slowdown") {
+    auto group = made_up_group();
+    for (CaseRecord& record : group) {
+        record.ranks.resize(1);
+        record.ranks[0].samples.resize(5);
+    }
+    const Json json = Json::parse(case_line(group.back(), group, made_up_run()));
+    CHECK(json["speedup"]["loaded"].dump() == R"({"ratio":1.25,"ci_low":null,"ci_high":null})");
+    CHECK(json["seconds"]["ci_low"].is_null());
+    CHECK(json["slowdown"].is_null());
+    CHECK_THAT(csv_rows(group, made_up_run(), false), mentions(",1.25,,,"));
+}
+
+TEST_CASE("a case is noisy if its time alone or its limit is") {
+    CaseRecord alone = made_up_group().front();
+    CaseRecord limit = alone;
+    CHECK_FALSE(alone.noisy());
+    alone.solo_samples.back() *= 2;
+    limit.limit.seconds.high *= 2;
+    CHECK(alone.noisy());
+    CHECK(limit.noisy());
+}
+
 TEST_CASE("any bytes in a path still give one line of JSON") {
     RunRecord run = made_up_run();
     run.command.emplace_back("a\n\"b\xff");

@@ -17,7 +17,7 @@ std::string in_one_line(const std::string& text) { return std::regex_replace(tex
 TEST_CASE("each pair is judged alone and under load") {
     CHECK_THAT(
         in_one_line(group_findings(made_up_group())),
-        mentions("strides win in 1 of 2 pairs, tie in 1 and lose in 0") &&
+        mentions("using strides wins in 1 of 2 pairs, ties in 1 and loses in 0") &&
             mentions("structured-kfirst alone: a tie, 1.00x (0.98-1.02) loaded: a tie") &&
             mentions("structured-kfirst-simd alone: slower, 0.50x (0.49-0.51) loaded: faster, 1.25x (1.23-1.28)"));
 }
@@ -38,7 +38,7 @@ TEST_CASE("when a table variant is the fastest, the split says what strides woul
 TEST_CASE("a gain is not split when a variant in between was not measured") {
     const auto all = made_up_group();
     CHECK_THAT(in_one_line(group_findings(std::vector{all.front(), all.back()})),
-               mentions("gains 7.50x") && !mentions("product"));
+               mentions("gains 7.50x") && !mentions("product") && mentions("also run unstructured-kfirst-simd"));
 }
 
 TEST_CASE("a partner must have the same parameters") {

@@ -98,7 +98,8 @@ TEST_CASE_METHOD(RoundTrip, "a field file gives the inputs, also after other too
 
 TEST_CASE_METHOD(RoundTrip, "a wrong expected value is a wrong result") {
     fields["z_nabla4_e2"].values.back() += 1e-9;
-    CHECK_THAT(read_back().mismatch.value_or(""), mentions("edge 125, level 2") && mentions("changed.nc"));
+    CHECK_THAT(read_back().mismatch.value_or(""),
+               mentions("edge 125, level 2") && mentions("changed.nc") && mentions("made on this grid"));
 }
 
 TEST_CASE_METHOD(RoundTrip, "what is wrong with a field file is named") {
@@ -113,6 +114,10 @@ TEST_CASE_METHOD(RoundTrip, "what is wrong with a field file is named") {
     SECTION("an input at the wrong place") {
         fields["z_nabla2_e"] = fields["u_vert"];
         CHECK_THAT(error(), mentions("(level, vertex), not (level, edge)"));
+    }
+    SECTION("an input that is marked as missing") {
+        fields["u_vert"].values[0] = fields["u_vert"].attributes["missing_value"] = -9e33;
+        CHECK_THAT(error(), mentions("not the fill value"));
     }
     SECTION("NaN in an input") {
         fields["u_vert"].values.back() = std::numeric_limits<double>::quiet_NaN();

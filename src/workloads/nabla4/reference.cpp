@@ -109,16 +109,21 @@ Verdict compare_with_reference(const Problem& problem, const Domain& domain, con
                 return std::abs(values[n] - wanted) <=
                        relative * exact[n].terms + of_value * std::abs(exact[n].value) + underflow;
             };
-            const auto mismatch = [&](std::size_t n, double wanted, const std::string& source) {
-                return Verdict{fmt::format("z_nabla4_e2 at edge {}, level {} (both from 0) is {}, but {} has {}",
-                                           batch.ids[n], level, values[n], source, wanted)};
+            const auto mismatch = [&](std::size_t n, double wanted, const std::string& source,
+                                      const char* remedy = "") {
+                return Verdict{fmt::format("z_nabla4_e2 at edge {}, level {} (both from 0) is {}, but {} has {}{}",
+                                           batch.ids[n], level, values[n], source, wanted, remedy)};
             };
             double checksum = 0;
             for (std::size_t n = 0; n < values.size(); ++n) {
                 if (!std::isfinite(values[n]) || !agrees(n, exact[n].value, of_terms))
                     return mismatch(n, exact[n].value, "the reference");
-                if (file_has_output && in_file[n] && !agrees(n, *in_file[n], of_terms_with_file))
-                    return mismatch(n, *in_file[n], "field file '" + problem.field_file + "'");
+                const bool is_expected = file_has_output && in_file[n];
+                if (is_expected && !agrees(n, *in_file[n], of_terms_with_file))
+                    return mismatch(n, *in_file[n], "field file '" + problem.field_file + "'",
+                                    ". The reference agrees with the variant, so check that the file was made on this "
+                                    "grid, and in the precision that it stores");
+                verdict.met_in_file += is_expected && domain.is_original() ? 1 : 0;
                 const double error = std::abs(values[n] - exact[n].value);
                 const double scale = exact[n].terms + underflow;
                 if (error > verdict.max_error * scale) verdict.max_error = error / scale;

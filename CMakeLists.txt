@@ -20,6 +20,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${TORUSBENCH_WERR
 
 include(cmake/dependencies.cmake)
 add_subdirectory(src)
+if(TORUSBENCH_MPI)
+  include(cmake/install.cmake)
+endif()
 
 if(TORUSBENCH_TESTS)
   enable_testing()

@@ -32,7 +32,8 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
 else()
   set(kernel_flags -march=${TORUSBENCH_ARCH})
 endif()
-list(APPEND kernel_flags -ffp-contract=fast)
+# Fortran has no errno, which would keep a loop with a square root from being vectorised.
+list(APPEND kernel_flags -ffp-contract=fast -fno-math-errno)
 target_compile_options(torusbench_kernels PRIVATE ${kernel_flags})
 
 if(NOT TORUSBENCH_MPI)
@@ -43,10 +44,11 @@ add_module(parallel USES core LIBRARIES external::hwloc OpenMP::OpenMP_CXX Threa
 target_link_libraries(torusbench_parallel PUBLIC MPI::MPI_CXX)
 add_module(io USES grid parallel LIBRARIES external::pnetcdf external::netcdf)
 add_module(halo USES parallel)
-add_module(domain USES io halo)
+target_include_directories(torusbench_halo PUBLIC ${PROJECT_SOURCE_DIR}/include)
+add_module(domain USES io)
 add_module(bench USES parallel)
 add_module(measure USES bench LIBRARIES external::papi)
-add_module(workloads USES bench domain kernels)
+add_module(workloads USES bench domain halo kernels)
 add_module(app USES measure report workloads
            LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 
@@ -61,7 +63,18 @@ set_property(SOURCE app/build_info.cpp PROPERTY COMPILE_DEFINITIONS
 # Nothing here is timed, and the option parsers take long to optimise.
 target_compile_options(torusbench_app PRIVATE -O1)
 
+# The installed library is all modules in one archive, so that a user's bench_mpi is linked just as this one is.
+get_property(modules DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)
+list(TRANSFORM modules REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+list(REMOVE_ITEM objects $<TARGET_OBJECTS:torusbench_bench>) # it has only headers
+add_library(torusbench STATIC ${objects})
+add_dependencies(torusbench torusbench_app)
+target_compile_features(torusbench PUBLIC cxx_std_20)
+target_include_directories(torusbench PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(torusbench PUBLIC MPI::MPI_CXX
+                      PRIVATE fmt::fmt tomlplusplus::tomlplusplus OpenMP::OpenMP_CXX Threads::Threads
+                              ${PNETCDF_LIBRARY} ${NETCDF_LIBRARY} ${PAPI_LIBRARY} ${HWLOC_LIBRARY} ${HWY_LIBRARY})
+
 add_executable(bench_mpi app/main.cpp)
-target_link_libraries(bench_mpi PRIVATE torusbench_app)
+target_link_libraries(bench_mpi PRIVATE torusbench)
 set_target_properties(bench_mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS bench_mpi)

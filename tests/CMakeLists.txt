@@ -39,6 +39,9 @@ set(launcher_environment OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_defa
 
 add_library(test_files STATIC support/netcdf_file.cpp)
 target_link_libraries(test_files PUBLIC test_support PRIVATE external::netcdf)
+add_library(test_faulty STATIC support/faulty_strategies.cpp)
+target_link_libraries(test_faulty PUBLIC torusbench_halo)
+target_include_directories(test_faulty PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 add_library(test_mpi_main OBJECT support/mpi_main.cpp)
 target_link_libraries(test_mpi_main PUBLIC test_support test_files torusbench_parallel)
 
@@ -78,3 +81,22 @@ target_compile_definitions(program_tests PRIVATE BENCH_MPI="$<TARGET_FILE:bench_
                            MPIEXEC_NUMPROC_FLAG="${MPIEXEC_NUMPROC_FLAG}")
 register(program program_tests)
 register(program-perf program_tests [perf])
+
+# A bench_mpi whose extra strategies go wrong in the ways that a user's may.
+add_executable(faulty_bench_mpi support/faulty_main.cpp)
+target_link_libraries(faulty_bench_mpi PRIVATE test_faulty torusbench)
+add_dependencies(program_tests faulty_bench_mpi)
+target_link_libraries(workloads_tests PRIVATE test_faulty)
+
+# The example is built as a user builds it: on its own, against the installed package.
+set(example ${PROJECT_BINARY_DIR}/example)
+register(example-install ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${example}/prefix)
+register(example-build ${CMAKE_CTEST_COMMAND} --build-and-test ${PROJECT_SOURCE_DIR}/examples ${example}
+         --build-generator ${CMAKE_GENERATOR} --build-options -DCMAKE_PREFIX_PATH=${example}/prefix
+         -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+register(example program_tests [example])
+set_tests_properties(example-install PROPERTIES FIXTURES_SETUP package)
+set_tests_properties(example-build PROPERTIES FIXTURES_REQUIRED package FIXTURES_SETUP example)
+set_tests_properties(example PROPERTIES FIXTURES_REQUIRED "package;example")
+target_compile_definitions(program_tests PRIVATE FAULTY_BENCH_MPI="$<TARGET_FILE:faulty_bench_mpi>"
+                           EXAMPLE_BENCH_MPI="${example}/bench_mpi")

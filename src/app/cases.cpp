@@ -7,36 +7,65 @@
 namespace torusbench {
 namespace {
 
-std::vector<Candidate> choose_variants(const Names& patterns, const Workload& workload) {
-    const Names names = names_of(workload.variants);
-    std::vector<Candidate> chosen;
+struct Match {
+    std::size_t position;
+    bool named; ///< by its full name
+};
+
+/// The names that the patterns match, each once.
+std::vector<Match> matches(const Names& patterns, const Names& names, const char* what, const Workload& workload) {
+    std::vector<Match> chosen;
     for (const std::string& pattern : patterns) {
-        if (!is_glob(pattern)) find_name(pattern, names, "variant");
+        if (!is_glob(pattern)) find_name(pattern, names, what);
         bool matched = false;
-        for (const Variant& variant : workload.variants) {
-            if (!matches_glob(pattern, variant.name)) continue;
+        for (std::size_t n = 0; n < names.size(); ++n) {
+            if (!matches_glob(pattern, names[n])) continue;
             matched = true;
-            const auto earlier = std::ranges::find(chosen, &variant, &Candidate::variant);
-            Candidate& candidate = earlier == chosen.end() ? chosen.emplace_back(Candidate{&variant, {}}) : *earlier;
-            candidate.named = candidate.named || !is_glob(pattern);
+            const auto earlier = std::ranges::find(chosen, n, &Match::position);
+            Match& match = earlier == chosen.end() ? chosen.emplace_back(Match{n, false}) : *earlier;
+            match.named = match.named || !is_glob(pattern);
         }
-        if (!matched) throw bad_input("no variant of {} matches '{}'{}", workload.name, pattern, hint(pattern, names));
+        if (!matched) throw bad_input("no {} of {} matches '{}'{}", what, workload.name, pattern, hint(pattern, names));
+    }
+    return chosen;
+}
+
+std::vector<Candidate> choose_variants(const Options& options, const Workload& workload) {
+    const Names names = names_of(workload.variants);
+    if (workload.halos.empty() && !options.halos.empty())
+        throw bad_input("the strategies are the variants of {}. Name them with --variant instead of --halo",
+                        workload.name);
+    const auto halos = workload.halos.empty()
+                           ? std::vector<Match>{}
+                           : matches(options.halos.empty() ? Names{workload.default_halo} : options.halos,
+                                     workload.halos, "halo strategy", workload);
+    std::vector<Candidate> chosen;
+    for (const Match& variant : matches(options.variants, names, "variant", workload)) {
+        const auto add = [&](const std::string& halo) {
+            chosen.push_back({&workload.variants[variant.position], {}, variant.named, halo});
+        };
+        if (halos.empty()) add(names[variant.position]);
+        for (const Match& halo : halos) add(workload.halos[halo.position]);
     }
     return chosen;
 }
 
 void check_declared(const std::string& name, const std::vector<Candidate>& chosen, const Workload& workload) {
-    const auto declares = [&](const Variant& variant) {
-        return std::ranges::count(variant.parameters, name, &Parameter::name) > 0;
+    const auto declares = [&](const auto& owner) {
+        return std::ranges::count(owner.parameters, name, &Parameter::name) > 0;
     };
-    if (std::ranges::any_of(chosen, [&](const Candidate& candidate) { return declares(*candidate.variant); })) return;
-    Names known;
+    if (declares(workload) ||
+        std::ranges::any_of(chosen, [&](const Candidate& candidate) { return declares(*candidate.variant); }))
+        return;
+
+    Names known = names_of(workload.parameters);
     Names owners;
     for (const Variant& variant : workload.variants) {
         for (const Parameter& parameter : variant.parameters) known.push_back(parameter.name);
         if (declares(variant)) owners.push_back(variant.name);
     }
-    if (owners.empty()) throw bad_input("unknown parameter '{}' in --set{}", name, hint(name, known));
+    if (owners.empty())
+        throw bad_input("unknown parameter '{}' of {} in --set{}", name, workload.name, hint(name, known));
     throw bad_input("--set {} applies to none of the chosen variants, only to {}", name, join(owners));
 }
 
@@ -57,7 +86,17 @@ void multiply(std::vector<Item>& items, const std::vector<T>& values, Assign ass
     items = std::move(product);
 }
 
+/// Replaces each item by a copy for each combination of values that `--set` gives these parameters.
+template <class Item>
+void multiply_by_settings(std::vector<Item>& items, const std::vector<Parameter>& parameters, const Options& options) {
+    for (const Parameter& parameter : parameters)
+        multiply(items, values_of(parameter, options),
+                 [&](Item& copy, const Value& value) { copy.parameters[parameter.name] = value; });
+}
+
 std::vector<Index> levels_of(const Options& options, const Workload& workload) {
+    if (!workload.levels_in && !(options.fields.empty() && options.write_fields.empty()))
+        throw bad_input("{} has no field files. Leave out --fields and --write-fields", workload.name);
     if (options.fields.empty()) return options.levels.empty() ? std::vector<Index>{80} : options.levels;
     std::vector in_file{workload.levels_in(options.fields)};
     if (!options.levels.empty() && options.levels != in_file)
@@ -66,25 +105,27 @@ std::vector<Index> levels_of(const Options& options, const Workload& workload) {
 }
 
 /// Before any is made, and as a double, which cannot overflow.
-double count_cases(const Options& options, const std::vector<Candidate>& chosen, std::size_t levels) {
+double count_cases(const Options& options, const Workload& workload, const std::vector<Candidate>& chosen,
+                   std::size_t levels) {
+    const auto combinations = [&](const std::vector<Parameter>& parameters) {
+        double product = 1;
+        for (const Parameter& parameter : parameters)
+            product *= static_cast<double>(values_of(parameter, options).size());
+        return product;
+    };
     double candidates = 0;
-    for (const Candidate& candidate : chosen) {
-        double combinations = 1;
-        for (const Parameter& parameter : candidate.variant->parameters)
-            combinations *= static_cast<double>(values_of(parameter, options).size());
-        candidates += combinations;
-    }
-    return candidates * static_cast<double>(options.grids.size() * levels * options.precisions.size() *
-                                            options.halos.size() * options.caches.size());
+    for (const Candidate& candidate : chosen) candidates += combinations(candidate.variant->parameters);
+    return candidates * combinations(workload.parameters) *
+           static_cast<double>(options.grids.size() * levels * options.precisions.size() * options.caches.size());
 }
 
 } // namespace
 
 CaseList list_cases(const Options& options, const Workload& workload) {
-    const auto chosen = choose_variants(options.variants, workload);
+    const auto chosen = choose_variants(options, workload);
     for (const auto& [name, values] : options.settings) check_declared(name, chosen, workload);
     const auto levels = levels_of(options, workload);
-    const double count = count_cases(options, chosen, levels.size());
+    const double count = count_cases(options, workload, chosen, levels.size());
     if (count > limits::cases)
         throw bad_input("these options make {:.0f} cases, past the limit of {}. Split the study", count, limits::cases);
     if (count > 1 && !options.write_fields.empty())
@@ -95,9 +136,7 @@ CaseList list_cases(const Options& options, const Workload& workload) {
     CaseList list;
     for (const Candidate& candidate : chosen) {
         std::vector own{candidate};
-        for (const Parameter& parameter : candidate.variant->parameters)
-            multiply(own, values_of(parameter, options),
-                     [&](Candidate& copy, const Value& value) { copy.parameters[parameter.name] = value; });
+        multiply_by_settings(own, candidate.variant->parameters, options);
         list.candidates.insert(list.candidates.end(), own.begin(), own.end());
     }
     list.problems = {{workload.name, {}, options.mode, 0, {}, options.seed, options.fields}};
@@ -107,8 +146,8 @@ CaseList list_cases(const Options& options, const Workload& workload) {
     vary(&Problem::grid, options.grids);
     vary(&Problem::levels, levels);
     vary(&Problem::precision, options.precisions);
-    vary(&Problem::halo, options.halos);
     vary(&Problem::cache, options.caches);
+    multiply_by_settings(list.problems, workload.parameters, options);
     return list;
 }
 

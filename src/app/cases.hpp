@@ -7,11 +7,12 @@
 
 namespace torusbench {
 
-/// A variant with one value for each of its parameters.
+/// A variant with one value for each of its parameters, and a halo strategy.
 struct Candidate {
     const Variant* variant = nullptr;
     Values parameters;
     bool named = false; ///< asked for by its full name, so that passing over it is an error
+    std::string halo = {};
 };
 
 /// The run's cases are every candidate on every problem.

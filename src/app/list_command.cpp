@@ -1,55 +1,80 @@
-#include "app/catalogue.hpp"
 #include "app/commands.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
+#include "workloads/catalogue.hpp"
 
 namespace torusbench {
 namespace {
 
-std::string as_json(const std::vector<Workload>& workloads) {
+Json parameters_json(const std::vector<Parameter>& parameters) {
+    Json all = Json::object();
+    for (const Parameter& parameter : parameters) {
+        Json& json = all[parameter.name];
+        json = {{"help", parameter.help}, {"default", json_of(parameter.fallback)}};
+        if (!parameter.choices.empty()) json["choices"] = parameter.choices;
+        if (parameter.takes_numbers()) json.update({{"min", parameter.least}, {"max", parameter.most}});
+    }
+    return all;
+}
+
+std::string as_json(const Strategies& strategies) {
     Json list;
-    for (const Workload& workload : workloads) {
+    for (const Workload& workload : catalogue(strategies)) {
         Json& entry = list["workloads"][workload.name];
         entry = {{"summary", workload.summary}, {"variants", names_of(workload.variants)}};
         for (const Variant& variant : workload.variants) {
-            Json& parameters = entry["parameters"][variant.name] = Json::object();
-            for (const Parameter& parameter : variant.parameters) {
-                Json& json = parameters[parameter.name];
-                json = {{"help", parameter.help}, {"default", json_of(parameter.fallback)}};
-                if (!parameter.choices.empty()) json["choices"] = parameter.choices;
-                if (parameter.takes_numbers()) json.update({{"min", parameter.least}, {"max", parameter.most}});
-            }
+            entry["parameters"][variant.name] = parameters_json(variant.parameters);
+            entry["parameters"][variant.name].update(parameters_json(workload.parameters));
         }
     }
-    list["halo_strategies"] = halo_strategies();
+    list["halo_strategies"] = halo_names(strategies);
     return line_of(list);
 }
 
-std::string as_text(const Workload& workload) {
-    std::vector<Names> variants;
-    std::map<std::string, std::string> meanings;
+std::string defaults_of(const std::vector<Parameter>& parameters) {
+    Values defaults;
+    for (const Parameter& parameter : parameters) defaults[parameter.name] = parameter.fallback;
+    return to_text(defaults);
+}
+
+/// Those of `first` are only referred to, so that they stand once.
+std::string variants_of(const Workload& workload, const Workload& first) {
+    const auto is_shared = [&](const Variant& variant) {
+        return &workload != &first && std::ranges::count(first.variants, variant.name, &Variant::name) > 0;
+    };
+    std::vector<Names> rows;
+    if (std::ranges::count_if(workload.variants, is_shared) > 0) rows.push_back({"  the variants of " + first.name});
     for (const Variant& variant : workload.variants) {
-        variants.push_back({"  " + variant.name, variant.summary});
-        Values defaults;
-        for (const Parameter& parameter : variant.parameters) {
-            defaults[parameter.name] = parameter.fallback;
-            meanings[parameter.name] = fmt::format("{} ({})", parameter.help, parameter.allowed_values());
-        }
-        if (!defaults.empty()) variants.push_back({"", "  " + to_text(defaults)});
+        if (is_shared(variant)) continue;
+        rows.push_back({"  " + variant.name, variant.summary});
+        if (!variant.parameters.empty()) rows.push_back({"", "  " + defaults_of(variant.parameters)});
     }
-    std::string text = fmt::format("{}: {}\n{}\nIts parameters, for --set:\n", workload.name, workload.summary,
-                                   aligned(variants, "<<"));
+    if (!workload.parameters.empty()) rows.push_back({"  each with " + defaults_of(workload.parameters)});
+    return aligned(rows, "<<");
+}
+
+std::string as_text(const Strategies& strategies) {
+    const auto workloads = catalogue(strategies);
+    std::string text;
+    std::map<std::string, std::string> meanings;
+    const auto explain = [&](const std::vector<Parameter>& parameters) {
+        for (const Parameter& parameter : parameters)
+            meanings[parameter.name] = fmt::format("{} ({})", parameter.help, parameter.allowed_values());
+    };
+    for (const Workload& workload : workloads) {
+        text += fmt::format("{}: {}\n{}\n", workload.name, workload.summary, variants_of(workload, workloads.front()));
+        explain(workload.parameters);
+        for (const Variant& variant : workload.variants) explain(variant.parameters);
+    }
+    text += "Parameters, for --set:\n";
     for (const auto& [name, meaning] : meanings) text += wrapped(fmt::format("  {:15}{}", name, meaning), 17);
-    return text + "\n";
+    return text + "\n" + wrapped("Halo strategies, for --halo: " + join(halo_names(strategies)));
 }
 
 } // namespace
 
-std::string list_text(bool json) {
-    if (json) return as_json(catalogue());
-    std::string text;
-    for (const Workload& workload : catalogue()) text += as_text(workload);
-    return text + "Halo strategies: " + join(halo_strategies()) + "\n";
+std::string list_text(const Strategies& strategies, bool json) {
+    return json ? as_json(strategies) : as_text(strategies);
 }
 
 } // namespace torusbench

@@ -1,3 +1,3 @@
-#include "app/run.hpp"
+#include <torusbench/torusbench.hpp>
 
 int main(int argc, char** argv) { return torusbench::run(argc, argv); }

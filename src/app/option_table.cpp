@@ -8,7 +8,7 @@ std::span<const OptionSpec> measure_options() {
     using Takes = OptionSpec::Takes;
     // clang-format off
     static constexpr auto options = std::to_array<OptionSpec>({
-        {"workload", Takes::one, "NAME", "what to compute (nabla4)"},
+        {"workload", Takes::one, "NAME", "nabla4, interpolate, verts2cells, diffusion or halo (nabla4)"},
         {"variant", Takes::list, "NAME,...", "names or globs from `bench_mpi list` (all)"},
         {"grid", Takes::repeated, "GRID", "torus:NXxNY or an ICON torus file; may be repeated"},
         {"tile", Takes::list, "NXxNY,...", "vertices per rank of a generated torus (24x24,120x120)"},
@@ -16,7 +16,7 @@ std::span<const OptionSpec> measure_options() {
         {"levels", Takes::list, "N,...", "vertical levels (80)"},
         {"precision", Takes::list, "NAME,...", "double, mixed or single (double)"},
         {"threads", Takes::one, "N", "OpenMP threads per rank (OMP_NUM_THREADS, else 1)"},
-        {"halo", Takes::list, "NAME,...", "none: halos are filled once, before timing (none)"},
+        {"halo", Takes::list, "NAME,...", "strategies or globs to time, or none (isend for diffusion, else none)"},
         {"cache", Takes::list, "STATE,...", "warm: calls repeat on the same data (warm)"},
         {"set", Takes::repeated, "NAME=VALUE,...", "a parameter from `bench_mpi list`; may be repeated"},
         {"counters", Takes::list, "EVENT,...", "PAPI events, cache for this CPU's cache misses, or none (cache)"},

@@ -90,7 +90,7 @@ Options read_options(const OptionTexts& command_line) {
     add_each(options.precisions, reader.all("precision", {"double"}), [](const std::string& text) {
         return static_cast<Precision>(find_name(text, precision_names(), "precision"));
     });
-    add_each(options.halos, reader.all("halo", {"none"}), one_of(halo_strategies(), "halo strategy"));
+    options.halos = reader.all("halo");
     add_each(options.caches, reader.all("cache", {"warm"}), one_of({"warm"}, "cache state"));
     options.threads = threads_of(reader);
     options.settings = settings_of(reader.all("set"));

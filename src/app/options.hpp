@@ -8,9 +8,6 @@
 
 namespace torusbench {
 
-/// The halo strategies that `--halo` takes.
-inline Names halo_strategies() { return {"none"}; }
-
 /// The checked options, with their defaults. No list holds a value twice.
 struct Options {
     std::string workload;
@@ -19,7 +16,7 @@ struct Options {
     Mode mode = Mode::partition;
     std::vector<Index> levels; ///< none unless given, since a field file may set them
     std::vector<Precision> precisions;
-    Names halos;
+    Names halos; ///< names or globs; none unless given, since the workload has the default
     Names caches;
     int threads = 1;
     std::map<std::string, Names> settings; ///< by their names in lower case

@@ -4,6 +4,7 @@
 #include "report/csv.hpp"
 #include "report/findings.hpp"
 #include "report/overview.hpp"
+#include "report/phase_tables.hpp"
 #include "report/result_lines.hpp"
 #include "report/table.hpp"
 #include "report/terminal.hpp"
@@ -82,11 +83,15 @@ void Outputs::add(GroupRecords group) {
                 counter_problems_.push_back(problem);
         }
     const std::string findings = group_findings(group);
-    print("\n" + group_table(group, run_) + (findings.empty() ? "" : "\n") + findings);
+    print("\n" + group_table(group, run_) + phase_tables(group) + (findings.empty() ? "" : "\n") + findings);
+}
+
+void Outputs::skip(const std::string& reason) {
+    if (std::ranges::count(skipped_, reason, &Warning::message) == 0) skipped_.push_back({"passed-over", reason});
 }
 
 void Outputs::finish() {
-    std::vector<Warning> warnings;
+    std::vector<Warning> warnings = skipped_;
     for (const std::string& problem : counter_problems_) warnings.push_back({"no-counters", problem});
     if (noisy_cases_ > 0)
         warnings.push_back(
@@ -106,7 +111,7 @@ void Outputs::finish() {
 
 void Outputs::abandon(const std::string& error) noexcept {
     try {
-        result_.append(end_line({}, error));
+        result_.append(end_line(skipped_, error));
     } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the first error is the one to show
     }
 }

@@ -21,6 +21,8 @@ public:
     Outputs(const Options& options, const RunRecord& run);
 
     void add(GroupRecords group);
+    /// Notes why a case was left out.
+    void skip(const std::string& reason);
     void finish();
 
     /// Records why the run stopped, if the file can still be written.
@@ -34,6 +36,7 @@ private:
     Index noisy_cases_ = 0;
     std::optional<Index> met_in_file_;
     Names counter_problems_;
+    std::vector<Warning> skipped_;
 };
 
 } // namespace torusbench

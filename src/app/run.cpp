@@ -1,5 +1,3 @@
-#include "app/run.hpp"
-
 #include "app/commands.hpp"
 #include "parallel/launcher.hpp"
 #include "report/terminal.hpp"
@@ -26,24 +24,25 @@ int report_once(const Launch& launch, const Error& error) {
     return static_cast<int>(error.code());
 }
 
-void run_command(const Communicator& world, const Node& node, const CommandLine& line, const Names& arguments) {
+void run_command(const Communicator& world, const Node& node, const CommandLine& line, const Strategies& strategies,
+                 const Names& arguments) {
     Options options;
     world.together([&] { options = read_options(line.options); });
     if (line.command == Command::grid_info) return grid_info_command(world, line);
     if (line.command == Command::grid_export) return grid_export_command(world, line, options.overwrite);
     const Job job(world, node, options.threads);
     if (line.command == Command::machine) return machine_command(job, options, arguments);
-    measure_command(job, options, arguments);
+    measure_command(job, strategies, options, arguments);
 }
 
-int run_with_mpi(const Launch& launch, const CommandLine& line, const Names& arguments) {
-    if (const auto advice = launch.obstacle()) throw failure("{}", *advice);
+int run_with_mpi(const Launch& launch, const CommandLine& line, const Strategies& strategies, const Names& arguments) {
+    if (const auto advice = Launch::obstacle()) throw failure("{}", *advice);
     const MpiRuntime mpi;
     const Communicator world = Communicator::world();
     if (const auto advice = launch.mismatch(world.size())) return report_once(launch, failure("{}", *advice));
     const Node node(world);
     try {
-        run_command(world, node, line, arguments);
+        run_command(world, node, line, strategies, arguments);
         return 0;
     } catch (const SharedError& error) {
         if (world.is_root()) report(error);
@@ -51,21 +50,22 @@ int run_with_mpi(const Launch& launch, const CommandLine& line, const Names& arg
         return static_cast<int>(error.code());
     } catch (const std::exception&) {
         // The other ranks know nothing of it, and may be waiting for this one.
-        return MPI_Abort(world.handle(), report(current_error()));
+        end_job(current_error());
     }
 }
 
 } // namespace
 
-int run(int argc, char** argv) {
+int run(int argc, char** argv, const Strategies& strategies) {
     std::signal(SIGXFSZ, SIG_IGN); // a file-size limit then reads as a failed write
     const Launch launch = Launch::from_environment();
     const Names arguments(argv, argv + argc);
     try {
+        const Strategies all = halo_strategies(strategies);
         const CommandLine line = parse_command_line(arguments);
         if (line.command != Command::show_text && line.command != Command::list)
-            return run_with_mpi(launch, line, arguments);
-        if (launch.rank == 0) print(line.command == Command::list ? list_text(line.json) : line.text);
+            return run_with_mpi(launch, line, all, arguments);
+        if (launch.rank == 0) print(line.command == Command::list ? list_text(all, line.json) : line.text);
         return 0;
     } catch (const std::exception&) {
         return report_once(launch, current_error());

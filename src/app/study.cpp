@@ -10,12 +10,15 @@ namespace torusbench {
 namespace {
 
 void add_case(const Job& job, const Problem& problem, const Candidate& candidate, Group& group, Study& study) {
-    const Case wanted{problem, candidate.variant->name, candidate.parameters};
+    Case wanted{problem, candidate.variant->name, candidate.parameters, candidate.halo};
+    wanted.parameters.insert(problem.parameters.begin(), problem.parameters.end());
     const Planned planned = candidate.variant->plan(wanted, job);
     const auto* refusal = std::get_if<Refusal>(&planned);
     if (const auto reason = job.world.first_of(refusal != nullptr ? std::optional(refusal->reason) : std::nullopt)) {
-        const std::string message = fmt::format("{} cannot run: {}", wanted.variant, *reason);
-        if (candidate.named) throw SharedError(ExitCode::bad_input, message);
+        const bool of_combination = refusal != nullptr && refusal->of_combination; // then on all ranks
+        const std::string message =
+            of_combination ? *reason : fmt::format("{} cannot run: {}", wanted.variant, *reason);
+        if (candidate.named && !of_combination) throw SharedError(ExitCode::bad_input, message);
         if (std::ranges::count(study.passed_over, message, &Warning::message) == 0)
             study.passed_over.push_back({"passed-over", message});
         return;
@@ -23,7 +26,8 @@ void add_case(const Job& job, const Problem& problem, const Candidate& candidate
     const Plan& plan = std::get<Plan>(planned);
     // `auto` may turn out to be a value that is listed too.
     const bool repeated = std::ranges::any_of(group.cases, [&](const PlannedCase& earlier) {
-        return earlier.planned.variant == wanted.variant && earlier.plan.parameters == plan.parameters;
+        return earlier.planned.variant == wanted.variant && earlier.planned.halo == wanted.halo &&
+               earlier.plan.parameters == plan.parameters;
     });
     if (!repeated) group.cases.push_back({wanted, candidate.variant->lineage, plan});
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/error.hpp"
-#include "core/index.hpp"
+#include "core/phase.hpp"
 
 #include <optional>
 #include <string>
@@ -30,6 +30,12 @@ public:
 
     /// Returns when all calls are done.
     virtual void run(int calls) = 0;
+
+    /// One call, timed phase by phase, if the plan says that it has phases.
+    virtual Phases run_in_phases() { return {}; }
+
+    /// If the plan overlaps: one call that does not. Gives its seconds in exchanges.
+    virtual double run_without_overlap() { return 0; }
 
     /// Poisons the outputs, calls `run`, and compares every point with the reference.
     virtual Verdict verify() = 0;

@@ -20,12 +20,15 @@ struct Plan {
     Bytes memory = 0;
     bool communicates = false;
     bool consumes_input = false;
-    std::function<std::unique_ptr<Instance>()> build; ///< collective
+    bool has_phases = false;
+    bool overlaps = false;
+    std::function<std::unique_ptr<Instance>()> build; ///< collective; may throw `NotSupported`
 };
 
 /// Why a variant cannot run this case on this machine.
 struct Refusal {
     std::string reason;
+    bool of_combination = false; ///< of listed values, which the product makes though nobody asked for it
 };
 
 using Planned = std::variant<Plan, Refusal>;
@@ -36,7 +39,7 @@ struct PlannedCase {
     Plan plan;
 };
 
-/// Cases that differ only in variant or parameters, and the loops that compete to be their limit.
+/// Cases that differ only in variant, its parameters or halo strategy, and the loops that compete to be their limit.
 struct Group {
     std::vector<PlannedCase> cases;
     std::vector<Plan> limits;

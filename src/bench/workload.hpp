@@ -22,8 +22,13 @@ struct Workload {
     std::string name;
     std::string summary;
     std::vector<Variant> variants;
-    /// How many levels a field file for this workload has.
-    std::function<Index(const std::string& path)> levels_in;
+    /// How many levels a field file for this workload has. None if it has no field files.
+    std::function<Index(const std::string& path)> levels_in = {};
+    /// What `--halo` takes. None if the variants are the strategies themselves.
+    Names halos = {};
+    std::string default_halo = no_halo;
+    /// They change what is computed, so that each value makes a group of its own.
+    std::vector<Parameter> parameters = {};
 };
 
 } // namespace torusbench

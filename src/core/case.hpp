@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/field.hpp"
 #include "core/numbering.hpp"
 #include "core/parameters.hpp"
 
@@ -17,6 +18,16 @@ inline Names precision_names() { return {"double", "mixed", "single"}; }
 
 inline std::string name_of(Mode mode) { return mode_names()[static_cast<std::size_t>(mode)]; }
 inline std::string name_of(Precision precision) { return precision_names()[static_cast<std::size_t>(precision)]; }
+
+/// The types of ICON's variable and working precision.
+struct RealTypes {
+    explicit RealTypes(Precision precision)
+        : vp(precision == Precision::all_double ? ValueType::float64 : ValueType::float32),
+          wp(precision == Precision::all_single ? ValueType::float32 : ValueType::float64) {}
+
+    ValueType vp;
+    ValueType wp;
+};
 
 struct GridChoice {
     enum class Kind { torus, tile, file };
@@ -37,14 +48,20 @@ struct Problem {
     Precision precision = Precision::all_double;
     std::uint64_t seed = 0;
     std::string field_file; ///< empty for seeded inputs
-    std::string halo = "none";
     std::string cache = "warm";
+    Values parameters = {}; ///< the workload's own
 };
+
+/// What `--halo` calls filling halos only once, before timing.
+inline constexpr const char* no_halo = "none";
 
 struct Case {
     Problem problem;
     std::string variant;
-    Values parameters;
+    Values parameters; ///< the variant's and the problem's
+    std::string halo = no_halo;
+
+    [[nodiscard]] bool times_halo() const { return halo != no_halo; }
 
     [[nodiscard]] Index integer(const std::string& name) const { return std::get<Index>(parameters.at(name)); }
     [[nodiscard]] const std::string& choice(const std::string& name) const {

@@ -11,5 +11,8 @@ inline constexpr Index table_entries = (Index{1} << 31) - 1;
 inline constexpr Index cases = 100'000;
 inline constexpr Index samples = 100'000;
 inline constexpr Index threads = 1024;
+inline constexpr Index halo_depth = 64;
+inline constexpr Index halo_fields = 256;
+inline constexpr Bytes halo_bytes = Bytes{1000} << 20; ///< of a rank in one exchange, so that twice as many fit an int
 
 } // namespace torusbench::limits

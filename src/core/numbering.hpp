@@ -2,9 +2,22 @@
 
 #include "core/index.hpp"
 
+#include <array>
+
 namespace torusbench {
 
 enum class Location { vertex, edge, cell };
+
+inline constexpr std::array locations{Location::vertex, Location::edge, Location::cell};
+
+/// Something for each location.
+template <class T>
+struct ByLocation {
+    std::array<T, locations.size()> items{};
+
+    constexpr T& operator[](Location location) { return items[static_cast<std::size_t>(location)]; }
+    constexpr const T& operator[](Location location) const { return items[static_cast<std::size_t>(location)]; }
+};
 
 /// How many points of this location a lattice has per vertex.
 constexpr int kinds_of(Location location) {
@@ -51,11 +64,12 @@ struct Numbering {
     Index kind_stride = 0;
     int kinds = 1;
     Index size = 0; ///< with halo and padding
+    Index ring = 0; ///< unless 0, only this many rows are kept, and each new one takes the oldest's place
 
-    [[nodiscard]] constexpr Index step(const Site& site) const {
-        return site.i * i_stride + site.j * j_stride + site.kind * kind_stride;
+    [[nodiscard]] constexpr Index at(const Site& site) const {
+        const Index row = ring == 0 ? site.i : floor_mod(site.i, ring);
+        return origin + row * i_stride + site.j * j_stride + site.kind * kind_stride;
     }
-    [[nodiscard]] constexpr Index at(const Site& site) const { return origin + step(site); }
 };
 
 /// Rows are padded so that j = 0 falls on a multiple of `alignment`.

@@ -17,6 +17,9 @@ std::string to_text(const Value& value);
 /// "name=value name=value".
 std::string to_text(const Values& values);
 
+/// The value that leaves a parameter to the planner.
+inline constexpr const char* automatic = "auto";
+
 /// Something that `--set` can change: one of `choices`, or a whole number from `least` to `most`.
 struct Parameter {
     std::string name;

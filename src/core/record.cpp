@@ -49,6 +49,33 @@ bool CaseRecord::noisy() const {
     return !seconds().precise() || !solo_seconds().value_or(seconds()).precise() || !limit.seconds.precise();
 }
 
+Phases CaseRecord::phases() const {
+    Phases all;
+    for (const Phase& phase : ranks.front().phases) all.push_back({phase.name, phase.is_exchange});
+    for (const RankRecord& rank : ranks)
+        for (std::size_t n = 0; n < all.size(); ++n) {
+            all[n].add_seconds(rank.phases[n].seconds, 1 / static_cast<double>(ranks.size()));
+            all[n].add_volume(rank.phases[n].volume);
+        }
+    return all;
+}
+
+Phase CaseRecord::exchanges() const {
+    Phase sum{"exchanges", true};
+    for (const Phase& phase : phases())
+        if (phase.is_exchange) {
+            sum.add_seconds(phase.seconds);
+            sum.add_volume(phase.volume);
+        }
+    return sum;
+}
+
+double CaseRecord::share_of(const Phase& phase) const {
+    double total = 0;
+    for (const Phase& each : phases()) total += each.seconds.total();
+    return phase.seconds.total() / total;
+}
+
 Traffic CaseRecord::traffic() const {
     Traffic sum;
     for (const RankRecord& rank : ranks) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/case.hpp"
+#include "core/phase.hpp"
 #include "core/placement.hpp"
 #include "core/statistics.hpp"
 
@@ -35,6 +36,18 @@ struct CounterRecord {
 struct RankRecord {
     Traffic traffic;
     std::vector<double> samples;
+    Phases phases = {};
+};
+
+/// Calls with overlap against calls without it, taken in turn.
+struct OverlapRecord {
+    Estimate saved;
+    double exchange = 0; ///< the time in exchanges without overlap
+
+    /// The share of the exchanges that was hidden. Below 0, splitting the stages cost more than it hid.
+    [[nodiscard]] Estimate hidden() const {
+        return {saved.value / exchange, saved.low / exchange, saved.high / exchange, saved.samples};
+    }
 };
 
 struct LimitRecord {
@@ -48,6 +61,7 @@ struct LimitRecord {
 /// A verified and measured case. Times are seconds per call.
 struct CaseRecord {
     Case measured;
+    Names automatic; ///< the parameters that were left to `auto`
     std::string grid;
     Lineage lineage;
     Values details;
@@ -59,6 +73,7 @@ struct CaseRecord {
     std::vector<double> solo_samples; ///< rank 0's; none if the case communicates
     LimitRecord limit;
     std::vector<CounterRecord> counters;
+    std::optional<OverlapRecord> overlap;
 
     /// The slowest rank's time in each sample.
     [[nodiscard]] std::vector<double> samples() const;
@@ -69,6 +84,13 @@ struct CaseRecord {
     [[nodiscard]] std::optional<Estimate> slowdown() const;
     /// Whether its time under load, its time alone or its limit is not known to within 5%.
     [[nodiscard]] bool noisy() const;
+
+    /// With the ranks' mean seconds, and the sum of their volumes.
+    [[nodiscard]] Phases phases() const;
+    /// All exchanges of a call as one.
+    [[nodiscard]] Phase exchanges() const;
+    /// Of the time of all phases.
+    [[nodiscard]] double share_of(const Phase& phase) const;
 
     /// Summed over the ranks.
     [[nodiscard]] Traffic traffic() const;

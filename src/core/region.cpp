@@ -17,17 +17,40 @@ Region region_of(std::span<const Patch> patches, const Numbering& numbering) {
     return region;
 }
 
-std::vector<Patch> share_of_tile(Extent tile, Index parts, Index part) {
+std::vector<Patch> frame(const Patch& outer, const Patch& inner) {
+    if (inner.empty()) return {outer};
+    std::vector<Patch> sides{{{outer.i.begin, inner.i.begin}, outer.j},
+                             {inner.i, {outer.j.begin, inner.j.begin}},
+                             {inner.i, {inner.j.end, outer.j.end}},
+                             {{inner.i.end, outer.i.end}, outer.j}};
+    std::erase_if(sides, [](const Patch& side) { return side.empty(); });
+    return sides;
+}
+
+std::vector<Site> sites_in(std::span<const Patch> patches, Location location) {
+    std::vector<Site> sites;
+    for (const Patch& patch : patches)
+        for (Index i = patch.i.begin; i < patch.i.end; ++i)
+            for (Index j = patch.j.begin; j < patch.j.end; ++j)
+                for (int kind = 0; kind < kinds_of(location); ++kind) sites.push_back({i, j, kind});
+    return sites;
+}
+
+std::vector<Patch> share_of(const Patch& patch, Index parts, Index part) {
     constexpr Index granule = 16;
-    const Index per_row = ceil_div(tile.ny, granule);
-    const Range share = even_share(tile.nx * per_row, parts, part);
+    if (patch.empty()) return {};
+    const Index start = floor_div(patch.j.begin, granule) * granule;
+    const Index per_row = ceil_div(patch.j.end - start, granule);
+    const Range share = even_share(patch.i.size() * per_row, parts, part);
     std::vector<Patch> patches;
     for (Index n = share.begin; n < share.end;) {
-        const Index i = n / per_row;
+        const Index i = patch.i.begin + n / per_row;
         const Index first = n % per_row;
         const Index last = std::min(per_row, first + share.end - n);
         const Index rows = last - first == per_row ? (share.end - n) / per_row : 1;
-        patches.push_back({{i, i + rows}, {first * granule, std::min(tile.ny, last * granule)}});
+        patches.push_back(
+            {{i, i + rows},
+             {std::max(patch.j.begin, start + first * granule), std::min(patch.j.end, start + last * granule)}});
         n += rows * (last - first);
     }
     return patches;

@@ -14,6 +14,10 @@ struct Patch {
 
     [[nodiscard]] constexpr Extent extent() const { return {i.size(), j.size()}; }
     [[nodiscard]] constexpr bool contains(const Site& site) const { return i.contains(site.i) && j.contains(site.j); }
+    [[nodiscard]] constexpr bool empty() const { return i.empty() || j.empty(); }
+    [[nodiscard]] constexpr Patch grown(Index before, Index after) const {
+        return {{i.begin - before, i.end + after}, {j.begin - before, j.end + after}};
+    }
     bool operator==(const Patch&) const = default;
 };
 
@@ -24,12 +28,20 @@ struct Region {
     std::vector<Range> table_rows;
 };
 
+constexpr Patch whole(Extent tile) { return {{0, tile.nx}, {0, tile.ny}}; }
+
+/// What is in `outer` and not in `inner`, which is empty or lies within it.
+std::vector<Patch> frame(const Patch& outer, const Patch& inner);
+
+/// In ICON's order.
+std::vector<Site> sites_in(std::span<const Patch> patches, Location location);
+
 /// The same points in both forms and in the same order.
 Region region_of(std::span<const Patch> patches, const Numbering& numbering);
 
-/// One of `parts` near-equal pieces of a tile, consecutive in memory. Rows are cut only at multiples of 16
-/// vertices, so that pieces rarely share a cache line.
-std::vector<Patch> share_of_tile(Extent tile, Index parts, Index part);
+/// One of `parts` near-equal pieces of a patch, consecutive in memory. Rows are cut only where j is a multiple of
+/// 16, so that pieces rarely share a cache line.
+std::vector<Patch> share_of(const Patch& patch, Index parts, Index part);
 
 /// Cuts a patch into cache blocks of at most `block` vertices; 0 leaves that direction whole.
 /// Consecutive blocks share their long side, along which the neighbours are reused.

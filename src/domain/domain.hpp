@@ -1,14 +1,12 @@
 #pragma once
 
 #include "core/case.hpp"
+#include "domain/file_points.hpp"
 #include "grid/partition.hpp"
-#include "grid/relations.hpp"
 #include "parallel/communicator.hpp"
 
-#include <array>
-#include <cstdint>
+#include <optional>
 #include <string>
-#include <vector>
 
 namespace torusbench {
 
@@ -17,7 +15,8 @@ namespace torusbench {
 class Domain {
 public:
     /// Collective. Rank 0 reads a file, hands each rank its share and frees the tables.
-    Domain(const Communicator& ranks, const GridChoice& grid, Mode mode);
+    /// Points are known up to `reach` vertices beyond the tile.
+    Domain(const Communicator& ranks, const GridChoice& grid, Mode mode, Index reach);
 
     /// "torus:NXxNY" or the file's path.
     [[nodiscard]] const std::string& name() const { return name_; }
@@ -29,35 +28,17 @@ public:
 
     [[nodiscard]] Index owned(Location location) const { return extent().vertices() * kinds_of(location); }
 
-    /// All owned sites, in enough batches that working on one needs little memory beside the fields.
-    [[nodiscard]] std::vector<Range> batches(Location location) const;
-    [[nodiscard]] std::vector<Site> sites(Location location, Range batch) const;
-
-    /// Of an owned vertex or edge.
     [[nodiscard]] Index id(Location location, const Site& site) const;
-    /// The ids around an owned edge, as the grid's own tables give them.
-    [[nodiscard]] Diamond diamond(const Site& edge) const;
-    /// Which slot of the lattice's diamond is slot `slot` of the grid's.
-    [[nodiscard]] int lattice_slot(const Site& edge, int slot) const;
+    /// As the grid's own tables give them.
+    [[nodiscard]] NeighbourIds neighbours(Location location, Index id) const;
 
     [[nodiscard]] HaloPattern halo_pattern(Index depth, const Numbering& numbering) const;
 
 private:
-    struct FileEdge {
-        std::int32_t id;
-        std::array<std::int32_t, 4> diamond;
-        bool ends_swapped;
-        bool sides_swapped;
-    };
-    struct FileVertex {
-        std::int32_t id;
-        std::array<FileEdge, 3> edges;
-    };
     struct Source;
 
-    Domain(const Communicator& ranks, Mode mode, const Source& source);
-    static std::vector<FileVertex> share_of(const Source& source, const Patch& tile);
-    [[nodiscard]] const FileVertex& in_file(const Site& site) const { return file_[site.i * extent().ny + site.j]; }
+    Domain(const Communicator& ranks, Mode mode, Index reach, const Source& source);
+
     [[nodiscard]] Site on_lattice(const Site& site) const { return Site{tile_.i.begin, tile_.j.begin}.moved(site); }
 
     std::string name_;
@@ -65,7 +46,7 @@ private:
     int rank_;
     int part_;
     Patch tile_;
-    std::vector<FileVertex> file_;
+    std::optional<ByLocation<FilePoints>> file_;
 };
 
 } // namespace torusbench

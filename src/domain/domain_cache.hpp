@@ -11,16 +11,18 @@ namespace torusbench {
 class DomainCache {
 public:
     /// Collective the first time that a grid is asked for.
-    std::shared_ptr<const Domain> get(const Communicator& ranks, const GridChoice& grid, Mode mode) {
+    std::shared_ptr<const Domain> get(const Communicator& ranks, const GridChoice& grid, Mode mode, Index reach) {
         for (const Entry& entry : entries_)
-            if (entry.grid == grid && entry.mode == mode) return entry.domain;
-        return entries_.emplace_back(Entry{grid, mode, std::make_shared<const Domain>(ranks, grid, mode)}).domain;
+            if (entry.grid == grid && entry.mode == mode && entry.reach >= reach) return entry.domain;
+        return entries_.emplace_back(Entry{grid, mode, reach, std::make_shared<const Domain>(ranks, grid, mode, reach)})
+            .domain;
     }
 
 private:
     struct Entry {
         GridChoice grid;
         Mode mode;
+        Index reach;
         std::shared_ptr<const Domain> domain;
     };
 

@@ -54,6 +54,15 @@ Index Connectivity::count(Location location) const {
 
 bool Connectivity::on_boundary(Index edge) const { return holds(adjacent_cell_of_edge[edge], Table::missing); }
 
+NeighbourIds Connectivity::neighbours(Location location, Index id) const {
+    NeighbourIds ids{};
+    if (location == Location::edge)
+        std::ranges::copy(diamond(id), ids.begin());
+    else
+        std::ranges::copy((location == Location::vertex ? edges_of_vertex : vertex_of_cell)[id], ids.begin());
+    return ids;
+}
+
 Diamond Connectivity::diamond(Index edge) const {
     const auto ends = edge_vertices[edge];
     const auto far = [&](int side) {

@@ -39,6 +39,7 @@ struct Connectivity {
     [[nodiscard]] bool on_boundary(Index edge) const;
     /// Only for edges that are not on the boundary.
     [[nodiscard]] Diamond diamond(Index edge) const;
+    [[nodiscard]] NeighbourIds neighbours(Location location, Index id) const;
 };
 
 /// Throws a message that names the table and the element, unless the tables agree with each other.

@@ -68,20 +68,28 @@ int Partition::owner(const Site& site) const {
 
 HaloPattern Partition::halo_pattern(int part, Index depth, const Numbering& numbering) const {
     const Patch own = tile(part);
-    const auto add = [&](std::vector<Index>& list, const Site& vertex) {
-        for (int kind = 0; kind < numbering.kinds; ++kind)
-            list.push_back(numbering.at({vertex.i - own.i.begin, vertex.j - own.j.begin, kind}));
+    // In the order of memory, so that neighbouring values are copied together.
+    const auto points_of = [&](const std::vector<Site>& vertices) {
+        const Index together = numbering.j_stride;
+        std::vector<Index> points;
+        for (Index first = 0; first < numbering.kinds; first += together)
+            for (const Site& vertex : vertices)
+                for (Index kind = first; kind < first + together; ++kind)
+                    points.push_back(
+                        numbering.at({vertex.i - own.i.begin, vertex.j - own.j.begin, static_cast<int>(kind)}));
+        return points;
     };
-    std::map<int, std::vector<Index>> received;
-    for_each_halo_vertex(own, depth, [&](const Site& vertex) { add(received[owner(vertex)], vertex); });
+    std::map<int, std::vector<Site>> received;
+    for_each_halo_vertex(own, depth, [&](const Site& vertex) { received[owner(vertex)].push_back(vertex); });
 
     // Whoever owns part of this halo has part of this tile in theirs, so no messages are needed.
     HaloPattern pattern;
-    for (auto& [rank, points] : received) {
-        pattern.push_back({rank, {}, std::move(points)});
+    for (const auto& [rank, vertices] : received) {
+        std::vector<Site> sent;
         for_each_halo_vertex(tile(rank), depth, [&](const Site& vertex) {
-            if (const Site inside = lattice_.wrap(vertex); own.contains(inside)) add(pattern.back().send, inside);
+            if (const Site inside = lattice_.wrap(vertex); own.contains(inside)) sent.push_back(inside);
         });
+        pattern.push_back({rank, points_of(sent), points_of(vertices)});
     }
     return pattern;
 }

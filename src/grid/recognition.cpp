@@ -113,6 +113,16 @@ std::optional<LatticeMap> map_onto(const Connectivity& grid, const Lattice& latt
 
 } // namespace
 
+Index LatticeMap::id(const Connectivity& grid, Location location, const Site& site) const {
+    if (location != Location::cell)
+        return (location == Location::vertex ? vertices : edges)[lattice.id(location, site)];
+    // Both cells of a vertex lie on its diagonal edge, and only the first touches the vertex.
+    const auto cells = grid.adjacent_cell_of_edge[id(grid, Location::edge, {site.i, site.j, 2})];
+    const bool touches =
+        std::ranges::count(grid.vertex_of_cell[cells[0]], id(grid, Location::vertex, {site.i, site.j})) > 0;
+    return cells[touches == (site.kind == 0) ? 0 : 1];
+}
+
 std::optional<LatticeMap> recognise_lattice(const Connectivity& grid) {
     if (summarise(grid).kind != GridKind::torus || !is_regular(grid)) return std::nullopt;
     const Walker walker(grid);

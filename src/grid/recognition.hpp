@@ -13,6 +13,9 @@ struct LatticeMap {
     Lattice lattice;
     std::vector<std::int32_t> vertices; ///< by the lattice's number
     std::vector<std::int32_t> edges;
+
+    /// The number in `grid`, which this was recognised in.
+    [[nodiscard]] Index id(const Connectivity& grid, Location location, const Site& site) const;
 };
 
 /// Finds the squarest lattice by walking a consistent grid, and checks every diamond against it.

@@ -76,4 +76,28 @@ constexpr Diamond diamond_of(const Lattice& lattice, const Site& edge) {
     return diamond;
 }
 
+/// What stencils at a location read: a vertex's edges, an edge's diamond, or a cell's vertices.
+struct Neighbourhood {
+    Location location;
+    int slots;
+    const char* slot_dimension;
+};
+
+inline constexpr ByLocation<Neighbourhood> neighbourhoods{
+    {{{Location::edge, 6, "ne"}, {Location::vertex, 4, "no"}, {Location::vertex, 3, "nv"}}}};
+
+/// The ids in a neighbourhood, by slot.
+using NeighbourIds = std::array<Index, 6>;
+
+constexpr NeighbourIds neighbours_of(const Lattice& lattice, Location location, Index id) {
+    NeighbourIds ids{};
+    if (location == Location::edge) {
+        std::ranges::copy(diamond_of(lattice, lattice.site(location, id)), ids.begin());
+        return ids;
+    }
+    const Relation& relation = location == Location::vertex ? relations::edges_of_vertex : relations::vertex_of_cell;
+    for (int slot = 0; slot < relation.slots; ++slot) ids[slot] = relation.neighbour(lattice, id, slot);
+    return ids;
+}
+
 } // namespace torusbench

@@ -1,59 +1,79 @@
 #include "halo/exchange.hpp"
 
-#include <cstring>
-#include <utility>
+#include "core/stopwatch.hpp"
+#include "halo/message.hpp"
 
 namespace torusbench {
-namespace {
 
-/// Calls `copy(value in the field, value in the buffer, bytes)` in the order of the buffer.
-template <class Copy>
-void for_each_value(std::span<const FieldView> fields, std::span<const Index> points, std::byte* buffer, Copy copy) {
-    for (const FieldView& field : fields) {
-        const Bytes size = bytes_of(field.type);
-        for (const Index point : points) {
-            std::byte* column = field.as<std::byte>() + field.layout.offset(point) * size;
-            for (Index level = 0; level < field.layout.levels; ++level, buffer += size)
-                copy(column + level * field.layout.level_stride * size, buffer, size);
+Exchange::Exchange(const Communicator& ranks, const HaloPattern& pattern, std::span<const FieldView> fields,
+                   const NamedStrategy& strategy)
+    : all_ranks_(ranks), ranks_(Communicator::copy_of(ranks.handle())), name_(strategy.name) {
+    ranks.together([&] {
+        for (const HaloNeighbour& points : pattern) {
+            Neighbour& neighbour = points.rank == ranks.rank() ? itself_ : neighbours_.emplace_back();
+            neighbour = {points.rank, message_of(fields, points.send), message_of(fields, points.receive)};
+            scratch_.resize(std::max<std::size_t>(scratch_.size(), neighbour.send.bytes));
         }
-    }
+    });
+    std::optional<std::string> unsupported;
+    or_end_job("setting up halo strategy", name_, [&] {
+        try {
+            strategy_ = strategy.make(*this);
+            if (!strategy_) throw failure("it gave no strategy");
+        } catch (const Unsupported& reason) {
+            unsupported = reason.what();
+        }
+    });
+    if (const auto reason = ranks.first_of(unsupported))
+        throw NotSupported(fmt::format("halo strategy {} is not supported here: {}", name_, *reason));
 }
 
-} // namespace
-
-HaloExchange::HaloExchange(const Communicator& ranks, HaloPattern pattern, std::span<const FieldView> fields)
-    : ranks_(ranks), pattern_(std::move(pattern)), fields_(fields.begin(), fields.end()) {
-    Bytes per_point = 0;
-    for (const FieldView& field : fields) per_point += field.layout.levels * bytes_of(field.type);
-    for (const HaloNeighbour& neighbour : pattern_) {
-        outgoing_.emplace_back(mpi_count(neighbour.send.size() * per_point));
-        incoming_.emplace_back(neighbour.rank == ranks.rank() ? 0 : mpi_count(neighbour.receive.size() * per_point));
-    }
+template <class Work>
+void Exchange::timed(double PhaseSeconds::*phase, Work work) {
+    if (times_ == nullptr) return work();
+    times_->*phase += seconds_of(work);
 }
 
-void HaloExchange::start() {
-    constexpr int tag = 1;
-    const auto post = [&](auto call, Buffer& buffer, int rank) {
-        if (rank != ranks_.rank())
-            check_mpi(call(buffer.data(), mpi_count(buffer.size()), MPI_BYTE, rank, tag, ranks_.handle(),
-                           &requests_.emplace_back()));
+void Exchange::pack(const Neighbour& neighbour, std::byte* buffer) {
+    timed(&PhaseSeconds::pack, [&] { pack_message(neighbour.send, buffer); });
+}
+
+void Exchange::unpack(const Neighbour& neighbour, const std::byte* buffer) {
+    timed(&PhaseSeconds::unpack, [&] { unpack_message(neighbour.receive, buffer); });
+}
+
+void Exchange::call(void (HaloStrategy::*step)()) {
+    const auto copying = [&] { return times_ == nullptr ? 0 : times_->pack + times_->unpack; };
+    const double copying_before = copying();
+    or_end_job("halo strategy", name_, [&] { timed(&PhaseSeconds::wait, [&] { (*strategy_.*step)(); }); });
+    if (times_ != nullptr) times_->wait -= copying() - copying_before;
+}
+
+void Exchange::meet_neighbours() const {
+    std::vector<MPI_Request> requests;
+    for (const Neighbour& neighbour : neighbours_) {
+        check_mpi(MPI_Irecv(nullptr, 0, MPI_BYTE, neighbour.rank, 0, all_ranks_.handle(), &requests.emplace_back()));
+        check_mpi(MPI_Isend(nullptr, 0, MPI_BYTE, neighbour.rank, 0, all_ranks_.handle(), &requests.emplace_back()));
+    }
+    wait_all(requests);
+}
+
+void Exchange::start() {
+    if (times_ != nullptr) timed(&PhaseSeconds::late, [&] { meet_neighbours(); });
+    call(&HaloStrategy::start);
+    pack(itself_, scratch_.data());
+    unpack(itself_, scratch_.data());
+}
+
+void Exchange::wait() { call(&HaloStrategy::wait); }
+
+void Exchange::rewrite_sent_values() {
+    const auto rewrite = [&](const Neighbour& neighbour) {
+        pack_message(neighbour.send, scratch_.data());
+        unpack_message(neighbour.send, scratch_.data());
     };
-    for (std::size_t n = 0; n < pattern_.size(); ++n) post(MPI_Irecv, incoming_[n], pattern_[n].rank);
-    for (std::size_t n = 0; n < pattern_.size(); ++n) {
-        for_each_value(fields_, pattern_[n].send, outgoing_[n].data(),
-                       [](const void* value, void* packed, Bytes size) { std::memcpy(packed, value, size); });
-        post(MPI_Isend, outgoing_[n], pattern_[n].rank);
-    }
-}
-
-void HaloExchange::wait() {
-    wait_for(requests_);
-    requests_.clear();
-    for (std::size_t n = 0; n < pattern_.size(); ++n) {
-        Buffer& buffer = pattern_[n].rank == ranks_.rank() ? outgoing_[n] : incoming_[n];
-        for_each_value(fields_, pattern_[n].receive, buffer.data(),
-                       [](void* value, const void* packed, Bytes size) { std::memcpy(value, packed, size); });
-    }
+    std::ranges::for_each(neighbours_, rewrite);
+    rewrite(itself_);
 }
 
 } // namespace torusbench

@@ -2,32 +2,58 @@
 
 #include "core/field.hpp"
 #include "core/halo_pattern.hpp"
+#include "core/phase.hpp"
 #include "parallel/communicator.hpp"
+
+#include <torusbench/torusbench.hpp>
 
 #include <span>
 #include <vector>
 
 namespace torusbench {
 
-/// Fills the halos of fields of any layout and type, with one nonblocking message per neighbour.
-/// A rank that is its own neighbour copies.
-class HaloExchange {
+/// Fills the halos of fields of any layout and type through a strategy, with one message per neighbour.
+/// Making it, `start` and `wait` are collective. Making it throws `NotSupported` if the strategy is unsupported.
+class Exchange final : private Halo {
 public:
-    /// Allocates the buffers, and does not communicate.
-    HaloExchange(const Communicator& ranks, HaloPattern pattern, std::span<const FieldView> fields);
+    Exchange(const Communicator& ranks, const HaloPattern& pattern, std::span<const FieldView> fields,
+             const NamedStrategy& strategy);
 
     void start();
     void wait();
+    void run() {
+        start();
+        wait();
+    }
+
+    /// While `times` is set, each exchange first meets its neighbours, and adds to it. Timed samples leave it unset.
+    void time_into(PhaseSeconds* times) { times_ = times; }
+
+    /// Writes the values to send anew, so that they lie changed in this core's cache as after a model's stage.
+    void rewrite_sent_values();
+
+    [[nodiscard]] const std::string& strategy() const { return name_; }
+    [[nodiscard]] std::span<const Neighbour> neighbours() const override { return neighbours_; }
+    [[nodiscard]] Bytes bytes_to_itself() const { return itself_.send.bytes; }
 
 private:
-    using Buffer = std::vector<std::byte>;
+    [[nodiscard]] MPI_Comm communicator() const override { return ranks_.handle(); }
+    void pack(const Neighbour& neighbour, std::byte* buffer) override;
+    void unpack(const Neighbour& neighbour, const std::byte* buffer) override;
 
-    const Communicator& ranks_;
-    HaloPattern pattern_;
-    std::vector<FieldView> fields_;
-    std::vector<Buffer> outgoing_;
-    std::vector<Buffer> incoming_;
-    std::vector<MPI_Request> requests_;
+    template <class Work>
+    void timed(double PhaseSeconds::*phase, Work work);
+    void call(void (HaloStrategy::*step)());
+    void meet_neighbours() const;
+
+    const Communicator& all_ranks_;
+    Communicator ranks_; ///< the strategy's own copy
+    std::string name_;
+    std::vector<Neighbour> neighbours_;
+    Neighbour itself_;
+    std::vector<std::byte> scratch_;
+    PhaseSeconds* times_ = nullptr;
+    std::unique_ptr<HaloStrategy> strategy_;
 };
 
 } // namespace torusbench

@@ -45,7 +45,8 @@ NetcdfArray NetcdfReader::array(const std::string& name, const std::string& row_
     const NetcdfVariable* variable = find(name);
     if (variable == nullptr)
         throw bad_input("{} has no variable {}: it is another kind of file, or truncated", label_, name);
-    const Names wanted = row_dimension.empty() ? Names{point_dimension} : Names{row_dimension, point_dimension};
+    Names wanted{row_dimension, point_dimension};
+    std::erase(wanted, "");
     if (!std::ranges::is_permutation(variable->dimensions, wanted, same_name))
         throw bad_input("{} has {} with dimensions {}, not {}", label_, name, parenthesised(variable->dimensions),
                         parenthesised(wanted));
@@ -54,14 +55,16 @@ NetcdfArray NetcdfReader::array(const std::string& name, const std::string& row_
         throw bad_input("{} has {} packed with scale_factor or add_offset. Unpack it, as with `ncpdq -U`", label_,
                         name);
 
+    const double fill_value =
+        backend_->attribute(variable->id, "_FillValue")
+            .value_or(backend_->attribute(variable->id, "missing_value").value_or(netcdf_fill_value));
+    if (wanted.empty()) return {*variable, 1, 1, 0, fill_value};
     const std::size_t axis = same_name(variable->dimensions[0], point_dimension) ? 0 : 1;
-    return {*variable, wanted.size() == 1 ? 1 : variable->sizes[1 - axis], variable->sizes[axis], axis,
-            backend_->attribute(variable->id, "_FillValue")
-                .value_or(backend_->attribute(variable->id, "missing_value").value_or(netcdf_fill_value))};
+    return {*variable, wanted.size() == 1 ? 1 : variable->sizes[1 - axis], variable->sizes[axis], axis, fill_value};
 }
 
 std::vector<double> NetcdfReader::read(const NetcdfArray& array, Index row, Range points) const {
-    std::vector<Index> start(array.variable.sizes.size(), row);
+    std::vector<Index> start(std::max<std::size_t>(array.variable.sizes.size(), 1), row);
     std::vector<Index> count(start.size(), 1);
     start[array.point_axis] = points.begin;
     count[array.point_axis] = points.size();

@@ -58,7 +58,7 @@ public:
     /// Whether there is a variable of this name, in any letter case.
     [[nodiscard]] bool has(const std::string& name) const;
 
-    /// `row_dimension` is empty for a variable with only one dimension.
+    /// `row_dimension` is empty for a variable with only one dimension, and both are for a scalar.
     [[nodiscard]] NetcdfArray array(const std::string& name, const std::string& row_dimension,
                                     const std::string& point_dimension) const;
 

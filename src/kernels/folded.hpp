@@ -4,36 +4,36 @@
 
 namespace torusbench {
 
-/// A stencil that is linear in its fields, as one weight per input value. The weights are computed at
+/// A stencil with one output that is linear in its fields, as one weight per input value. The weights are computed at
 /// set-up, from the time-constant coefficients alone.
 template <class Linear>
 struct Folded : Linear {
-    static constexpr int slots = slots_of<Linear>;
-    static constexpr int coefficients = Linear::gathered * slots + Linear::local;
+    static constexpr int at_neighbours = Linear::gathered * slots_of<Linear>;
+    static constexpr int coefficients = at_neighbours + Linear::local;
 
     /// An input's weight is what the formula gives when that input is 1 and the others are 0.
-    static std::array<double, coefficients> fold(const CoefficientsOf<Linear, double>& original) {
-        return array_of<coefficients>([&](int n) {
-            return Linear::apply([&](int field, int slot) { return n == of_neighbour(field, slot) ? 1.0 : 0.0; },
-                                 [&](int field) { return n == of_point(field) ? 1.0 : 0.0; }, original);
+    static void fold(std::span<double> original) {
+        const auto weights = array_of<coefficients>([&](int n) {
+            const auto at_neighbour = [&](int field, int slot) {
+                return n == slot * Linear::gathered + field ? 1.0 : 0.0;
+            };
+            const auto at_point = [&](int field) { return n == at_neighbours + field ? 1.0 : 0.0; };
+            return Linear::apply(StencilInputs{at_neighbour, at_point, nullptr}, original)[0];
         });
+        std::ranges::copy(weights, original.begin());
     }
 
     /// Goes slot by slot, so that a table's indices are needed once and briefly.
-    template <class AtNeighbour, class AtPoint, class Weights>
-    TORUSBENCH_INLINE static auto apply(AtNeighbour at_neighbour, AtPoint at_point, const Weights& weights) {
-        auto sum = at_neighbour(0, 0) * weights[0];
+    template <class Inputs, class Weights>
+    TORUSBENCH_INLINE static auto apply(const Inputs& in, const Weights& weights) {
+        auto sum = sum_of<at_neighbours>([&](int n) TORUSBENCH_INLINE_LAMBDA {
+            return in.neighbour(n % Linear::gathered, n / Linear::gathered) * weights[n];
+        });
         TORUSBENCH_UNROLL
-        for (int n = 1; n < slots * Linear::gathered; ++n)
-            sum = sum + at_neighbour(n % Linear::gathered, n / Linear::gathered) * weights[n];
-        TORUSBENCH_UNROLL
-        for (int field = 0; field < Linear::local; ++field) sum = sum + at_point(field) * weights[of_point(field)];
-        return sum;
+        for (int field = 0; field < Linear::local; ++field)
+            sum = sum + in.point(field) * weights[at_neighbours + field];
+        return std::array{sum};
     }
-
-private:
-    static constexpr int of_neighbour(int field, int slot) { return slot * Linear::gathered + field; }
-    static constexpr int of_point(int field) { return slots * Linear::gathered + field; }
 };
 
 } // namespace torusbench

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "kernels/register_block.hpp"
-#include "kernels/simd.hpp"
-#include "kernels/stencil.hpp"
+#include "kernels/lanes.hpp"
 
 // Traversals of fields whose levels lie together. Points are numbered per orientation, and fields at one
 // location have one level stride. Table and strided access differ only in their `Run`.
@@ -71,12 +69,12 @@ struct IfirstPlain {
         const Index coefficient_stride = arguments.coefficients.layout.level_stride;
         for (Index level = 0; level < operands.levels; ++level) {
             const Index source = level * arguments.gathered[0].layout.level_stride;
-            const Index target = level * arguments.output.layout.level_stride;
+            const Index target = level * arguments.target_layout().level_stride;
             for_each_run<Stencil, access>(arguments, region, [&](const auto run) TORUSBENCH_INLINE_LAMBDA {
                 TORUSBENCH_INDEPENDENT
                 for (Index point = run.points.begin; point < run.points.end; ++point)
                     operands.compute(operands.coefficients_at(point, coefficient_stride),
-                                     neighbours_in<Stencil>(run, point), source, target + point);
+                                     neighbours_in<Stencil>(run, point), source, target + point, level);
             });
         }
     }
@@ -89,11 +87,14 @@ template <class Stencil, Access access, Stores stores>
 class IfirstSimd {
     using Real = typename Stencil::Real;
     static constexpr Index lanes = simd::lanes<Real>;
-    static constexpr int levels_at_once = 4;
+    static constexpr int levels_at_once = [] {
+        if constexpr (requires { Stencil::levels_at_once; }) return Stencil::levels_at_once;
+        return 4;
+    }();
 
 public:
     static void run(const StencilArguments& arguments, const Region& region) {
-        const Index levels = arguments.output.layout.levels;
+        const Index levels = arguments.target_layout().levels;
         Index level = 0;
         for (; level + levels_at_once <= levels; level += levels_at_once)
             run_levels<levels_at_once>(arguments, region, level);
@@ -119,13 +120,13 @@ private:
         for (Index level = 0; level < operands.levels; ++level)
             operands.compute(weights, neighbours_in<Stencil>(run, point),
                              level * arguments.gathered[0].layout.level_stride,
-                             level * arguments.output.layout.level_stride + point);
+                             level * arguments.target_layout().level_stride + point, level);
     }
 
     template <int count>
     static void run_levels(const StencilArguments& arguments, const Region& region, Index first_level) {
         const Index source_stride = arguments.gathered[0].layout.level_stride;
-        const Index target_stride = arguments.output.layout.level_stride;
+        const Index target_stride = arguments.target_layout().level_stride;
         const Bytes ahead = arguments.prefetch;
         const auto operands =
             Operands<Stencil>(arguments).moved(first_level * source_stride, first_level * target_stride);
@@ -135,11 +136,11 @@ private:
             for (int level = 0; level < count; ++level, point += target_stride, frontier += source_stride) {
                 for (const auto* field : operands.gathered) simd::prefetch(field + frontier, ahead);
                 for (const auto* field : operands.local) simd::prefetch(field + point, ahead);
-                if constexpr (stores == Stores::normal) simd::prefetch(operands.output + point, ahead);
+                if constexpr (stores == Stores::normal)
+                    for (const auto* field : operands.outputs) simd::prefetch(field + point, ahead);
             }
         };
-        const auto on_each_level = [](auto load)
-                                       TORUSBENCH_INLINE_LAMBDA { return RegisterBlock{array_of<count>(load)}; };
+        const auto on_each_level = [](auto load) TORUSBENCH_INLINE_LAMBDA { return lanes_of<Real, count>(load); };
 
         for_each_run<Stencil, access>(arguments, region, [&](const auto run) TORUSBENCH_INLINE_LAMBDA {
             const Range whole = whole_vectors(run.points);
@@ -148,7 +149,7 @@ private:
                 if (ahead != 0 && point * sizeof(Real) % cache_line == 0)
                     prefetch(point, std::ranges::max(neighbours_in<Stencil>(run, point)));
                 const auto results = operands.evaluate(
-                    simd::Vectors<Real>{operands.coefficients + point * Stencil::coefficients},
+                    LanesInMemory<Real>{operands.coefficients + point * Stencil::coefficients},
                     [&](const auto* field, int slot) TORUSBENCH_INLINE_LAMBDA {
                         return on_each_level([&](int level) TORUSBENCH_INLINE_LAMBDA {
                             return run.template load<Real>(field + level * source_stride, point, slot);
@@ -158,10 +159,16 @@ private:
                         return on_each_level([&](int level) TORUSBENCH_INLINE_LAMBDA {
                             return simd::load<Real>(field + level * target_stride + point);
                         });
+                    },
+                    [&](const Real* values) TORUSBENCH_INLINE_LAMBDA {
+                        return on_each_level([&](int level) TORUSBENCH_INLINE_LAMBDA {
+                            return simd::broadcast(values[first_level + level]);
+                        });
                     });
                 TORUSBENCH_UNROLL
-                for (int level = 0; level < count; ++level)
-                    simd::store<stores, Real>(results.values[level], operands.output + level * target_stride + point);
+                for (int n = 0; n < Stencil::outputs * count; ++n)
+                    simd::store<stores, Real>(results[n / count][n % count],
+                                              operands.outputs[n / count] + n % count * target_stride + point);
             }
         });
     }

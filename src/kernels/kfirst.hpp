@@ -1,7 +1,6 @@
 #pragma once
 
-#include "kernels/simd.hpp"
-#include "kernels/stencil.hpp"
+#include "kernels/lanes.hpp"
 
 // Traversals of fields whose columns lie together. Points are numbered per vertex, and coefficients and
 // tables are kfirst too. Table and strided access differ only in their `Columns`.
@@ -45,16 +44,16 @@ struct StridedColumns {
     static constexpr int kinds = Stencil::steps.size();
 
     Range points;
-    const ColumnShifts<Stencil>* by_kind;
-    Index anchor;     ///< from the column of a vertex's first point to the vertex's own
-    Index per_vertex; ///< how much that grows
+    const ColumnShifts<Stencil>* by_kind; ///< at the row's first vertex
+    Index per_vertex;                     ///< how much they grow with each
+    Index grown = 0;
     int kind = 0;
 
     TORUSBENCH_INLINE ColumnShifts<Stencil> next(Index /*point*/, Index /*levels*/) {
-        const auto shifts = by_kind[kind].moved(anchor);
+        const auto shifts = by_kind[kind].moved(grown);
         if (++kind == kinds) {
             kind = 0;
-            anchor += per_vertex;
+            grown += per_vertex;
         }
         return shifts;
     }
@@ -69,17 +68,19 @@ void for_each_run_of_columns(const StencilArguments& arguments, const Region& re
             visit(TableColumns<Stencil>{rows, arguments.table.as<const std::int32_t>()});
     } else {
         constexpr int kinds = StridedColumns<Stencil>::kinds;
-        const Index levels = arguments.output.layout.levels;
-        const auto by_kind = array_of<kinds>([&](int kind) {
-            const auto step = [&](int slot) { return arguments.source.step(Stencil::steps[kind][slot]); };
-            return ColumnShifts<Stencil>::between(kind, step, levels);
-        });
+        const Index levels = arguments.target_layout().levels;
         for (const Patch patch : region.patches)
             for (Index i = patch.i.begin; i < patch.i.end; ++i) {
-                const Index first = arguments.target.at({i, patch.j.begin});
+                const Site start{i, patch.j.begin};
+                const Index first = arguments.target.at(start);
+                const auto by_kind = array_of<kinds>([&](int kind) {
+                    const auto neighbour = [&](int slot) {
+                        return arguments.source.at(start.moved(Stencil::steps[kind][slot]));
+                    };
+                    return ColumnShifts<Stencil>::between(first + kind, neighbour, levels);
+                });
                 visit(StridedColumns<Stencil>{{first, first + kinds * patch.j.size()},
                                               by_kind.data(),
-                                              (arguments.source.at({i, patch.j.begin}) - first) * levels,
                                               (arguments.source.j_stride - kinds) * levels});
             }
     }
@@ -99,7 +100,8 @@ struct KfirstPlain {
             const auto weights = operands.coefficients_at(point * Stencil::coefficients, 1);
             const auto shifts = columns.next(point, levels).slots;
             TORUSBENCH_INDEPENDENT
-            for (Index at = point * levels; at < (point + 1) * levels; ++at) operands.compute(weights, shifts, at, at);
+            for (Index at = point * levels; at < (point + 1) * levels; ++at)
+                operands.compute(weights, shifts, at, at, at - point * levels);
         }
     }
 };
@@ -109,7 +111,7 @@ struct KfirstPlain {
 template <class Stencil, Access access, Stores stores>
 struct KfirstSimd {
     using Real = typename Stencil::Real;
-    using Vector = simd::Vector<Real>;
+    using Results = std::array<Lanes<Real>, Stencil::outputs>;
     static constexpr Index lanes = simd::lanes<Real>;
     static constexpr Index line = std::max<Index>(lanes, cache_line / sizeof(Real));
 
@@ -124,40 +126,52 @@ struct KfirstSimd {
         const Index levels = operands.levels;
         const Bytes ahead = arguments.prefetch;
         const Index run_start = columns.points.begin * levels;
-        Vector unfinished = simd::broadcast<Real>(0);
+        Results unfinished{};
 
-        const auto store_within_run = [&](Vector vector, Index at, Index count) TORUSBENCH_INLINE_LAMBDA {
-            simd::store_lanes<Real>(vector, {std::max<Index>(run_start - at, 0), count}, operands.output + at);
+        const auto store_within_run = [&](const Results& results, Index at, Index count) TORUSBENCH_INLINE_LAMBDA {
+            TORUSBENCH_UNROLL
+            for (int n = 0; n < Stencil::outputs; ++n)
+                simd::store_lanes<Real>(results[n][0], {std::max<Index>(run_start - at, 0), count},
+                                        operands.outputs[n] + at);
         };
 
         const auto column = [&](Index point, const ColumnShifts<Stencil> shifts) TORUSBENCH_INLINE_LAMBDA {
             const Real* own = operands.coefficients + point * Stencil::coefficients;
             const auto weights = array_of<Stencil::coefficients>(
-                [&](int n) TORUSBENCH_INLINE_LAMBDA { return simd::broadcast(own[n]); });
+                [&](int n) TORUSBENCH_INLINE_LAMBDA { return Lanes<Real>{simd::broadcast(own[n])}; });
             simd::prefetch(own, ahead);
 
+            const auto load = [](const auto* from)
+                                  TORUSBENCH_INLINE_LAMBDA { return Lanes<Real>{simd::load<Real>(from)}; };
             const auto vector_at = [&](Index at) TORUSBENCH_INLINE_LAMBDA {
                 return operands.evaluate(
                     weights,
                     [&](const auto* field, int slot)
-                        TORUSBENCH_INLINE_LAMBDA { return simd::load<Real>(field + shifts.slots[slot] + at); },
-                    [&](const auto* field) TORUSBENCH_INLINE_LAMBDA { return simd::load<Real>(field + at); });
+                        TORUSBENCH_INLINE_LAMBDA { return load(field + shifts.slots[slot] + at); },
+                    [&](const auto* field) TORUSBENCH_INLINE_LAMBDA { return load(field + at); },
+                    [&](const Real* values) TORUSBENCH_INLINE_LAMBDA { return load(values + (at - point * levels)); });
             };
             const auto prefetch = [&](Index at) TORUSBENCH_INLINE_LAMBDA {
                 if (ahead == 0) return;
                 for (const auto* field : operands.gathered) simd::prefetch(field + shifts.frontier + at, ahead);
                 for (const auto* field : operands.local) simd::prefetch(field + at, ahead);
-                if constexpr (stores == Stores::normal) simd::prefetch(operands.output + at, ahead);
+                if constexpr (stores == Stores::normal)
+                    for (const auto* field : operands.outputs) simd::prefetch(field + at, ahead);
             };
-            const auto store = [&](Vector vector, Index at) TORUSBENCH_INLINE_LAMBDA {
-                simd::store<stores, Real>(vector, operands.output + at);
+            const auto store = [&](const Results& results, Index at) TORUSBENCH_INLINE_LAMBDA {
+                TORUSBENCH_UNROLL
+                for (int n = 0; n < Stencil::outputs; ++n)
+                    simd::store<stores, Real>(results[n][0], operands.outputs[n] + at);
             };
 
             const Index end = (point + 1) * levels;
             const Index earlier = (point * levels) & (lanes - 1);
             Index at = point * levels - earlier;
             if (earlier != 0) {
-                unfinished = simd::splice<Real>(unfinished, earlier, vector_at(at));
+                const Results own_part = vector_at(at);
+                TORUSBENCH_UNROLL
+                for (int n = 0; n < Stencil::outputs; ++n)
+                    unfinished[n] = {simd::splice<Real>(unfinished[n][0], earlier, own_part[n][0])};
                 if (at + lanes > end) return;
                 if (at >= run_start)
                     store(unfinished, at);

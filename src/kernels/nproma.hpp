@@ -11,7 +11,7 @@ void run_nproma(const StencilArguments& arguments, const Region& region) {
     constexpr int slots = slots_of<Stencil>;
     const Operands<Stencil> operands(arguments);
     const Index levels = operands.levels;
-    const Index nproma = arguments.output.layout.block;
+    const Index nproma = arguments.target_layout().block;
 
     for (const Range rows : region.table_rows)
         for (Index block = rows.begin / nproma; block * nproma < rows.end; ++block) {
@@ -34,14 +34,15 @@ void run_nproma(const StencilArguments& arguments, const Region& region) {
                     const auto neighbours = neighbours_of(n);
                     TORUSBENCH_INDEPENDENT
                     for (Index level = 0; level < levels; ++level)
-                        operands.compute(weights, neighbours, level * nproma, start * levels + level * nproma + n);
+                        operands.compute(weights, neighbours, level * nproma, start * levels + level * nproma + n,
+                                         level);
                 }
             } else {
                 for (Index level = 0; level < levels; ++level) {
                     TORUSBENCH_INDEPENDENT
                     for (Index n = first; n < last; ++n)
                         operands.compute(weights_of(n), neighbours_of(n), level * nproma,
-                                         start * levels + level * nproma + n);
+                                         start * levels + level * nproma + n, level);
                 }
             }
         }

@@ -49,13 +49,15 @@ TORUSBENCH_INLINE Vector<Real> load(const Stored* from) {
         return hn::PromoteTo(Tag<Real>{}, stored);
 }
 
-/// Consecutive vectors in memory, each loaded where it is used.
 template <class Real>
-struct Vectors {
-    const Real* first;
+TORUSBENCH_INLINE Vector<Real> square_root(Vector<Real> vector) {
+    return hn::Sqrt(vector);
+}
 
-    TORUSBENCH_INLINE Vector<Real> operator[](int n) const { return load<Real>(first + n * lanes<Real>); }
-};
+template <class Real>
+TORUSBENCH_INLINE Vector<Real> from_zero_to(Vector<Real> limit, Vector<Real> vector) {
+    return hn::Min(hn::Max(vector, hn::Zero(Tag<Real>{})), limit);
+}
 
 /// `from[indices[lane]]` in each lane.
 template <class Real, class Stored>
@@ -66,7 +68,7 @@ TORUSBENCH_INLINE Vector<Real> gather(const Stored* from, const std::int32_t* in
     return load<Real>(values.data());
 }
 
-/// `to` is aligned to the vector.
+/// For a streaming store, `to` is aligned to the vector.
 template <Stores stores, class Real, class Stored>
 TORUSBENCH_INLINE void store(Vector<Real> vector, Stored* to) {
     constexpr hn::Rebind<Stored, Tag<Real>> tag;
@@ -80,7 +82,7 @@ TORUSBENCH_INLINE void store(Vector<Real> vector, Stored* to) {
     if constexpr (stores == Stores::streaming && lanes<Real> * sizeof(Stored) >= HWY_STREAM_MULTIPLE)
         hn::Stream(stored, tag, to);
     else
-        hn::Store(stored, tag, to);
+        hn::StoreU(stored, tag, to);
 }
 
 /// Writes only the given lanes, since the others may be another thread's.

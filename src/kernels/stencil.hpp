@@ -4,14 +4,16 @@
 #include "kernels/kernel.hpp"
 
 #include <array>
+#include <cmath>
+#include <concepts>
 
-// A stencil is a type with
+// A stencil is a template over ICON's variable and working precision, `Vp` and `Wp`, with
 //   Gathered, Local, Output   the stored types of its fields
 //   Real                      the type of its coefficients and arithmetic
 //   steps[kind][slot]         from a point to its neighbours
-//   gathered, local, coefficients   how many it has of each
-//   apply(at_neighbour, at_point, coefficients)   the formula, for scalars and vectors alike, which loads
-//                             its inputs by calling at_neighbour(field, slot) and at_point(field)
+//   gathered, local, outputs, coefficients   how many it has of each
+//   apply(in, coefficients)   the formula, for scalars and vectors alike, which gives an array of the outputs. It loads
+//                             what it needs by in.neighbour(field, slot), in.point(field) and in.level(coefficient).
 
 namespace torusbench {
 
@@ -33,6 +35,36 @@ TORUSBENCH_INLINE auto array_of(Make make) {
     return values;
 }
 
+/// `term(0) + ... + term(count - 1)`.
+template <int count, class Term>
+TORUSBENCH_INLINE auto sum_of(Term term) {
+    auto sum = term(0);
+    TORUSBENCH_UNROLL
+    for (int n = 1; n < count; ++n) sum = sum + term(n);
+    return sum;
+}
+
+template <std::floating_point Real>
+TORUSBENCH_INLINE Real square_root(Real value) {
+    return std::sqrt(value);
+}
+
+template <std::floating_point Real>
+TORUSBENCH_INLINE Real from_zero_to(Real limit, Real value) {
+    const Real positive = value > 0 ? value : 0;
+    return positive < limit ? positive : limit;
+}
+
+template <class Neighbour, class Point, class Level>
+struct StencilInputs {
+    Neighbour neighbour;
+    Point point;
+    Level level;
+};
+
+template <class Neighbour, class Point, class Level>
+StencilInputs(Neighbour, Point, Level) -> StencilInputs<Neighbour, Point, Level>;
+
 /// The arguments with their types. Kernels hold it by value, so that stores cannot seem to change it.
 template <class Stencil>
 struct Operands {
@@ -40,33 +72,36 @@ struct Operands {
 
     std::array<const typename Stencil::Gathered*, Stencil::gathered> gathered;
     std::array<const typename Stencil::Local*, Stencil::local> local;
-    typename Stencil::Output* output;
+    std::array<typename Stencil::Output*, Stencil::outputs> outputs;
     const Real* coefficients;
+    const Real* per_level;
     Index levels;
 
     explicit Operands(const StencilArguments& arguments)
-        : gathered(array_of<Stencil::gathered>(
-              [&](int n) { return arguments.gathered[n].as<const typename Stencil::Gathered>(); })),
-          local(
-              array_of<Stencil::local>([&](int n) { return arguments.local[n].as<const typename Stencil::Local>(); })),
-          output(arguments.output.as<typename Stencil::Output>()),
-          coefficients(arguments.coefficients.as<const Real>()), levels(arguments.output.layout.levels) {}
+        : gathered(pointers<decltype(gathered)>(arguments.gathered)), local(pointers<decltype(local)>(arguments.local)),
+          outputs(pointers<decltype(outputs)>(arguments.outputs)),
+          coefficients(arguments.coefficients.as<const Real>()), per_level(arguments.per_level.as<const Real>()),
+          levels(arguments.target_layout().levels) {}
 
     /// The same fields, starting at these offsets.
     [[nodiscard]] Operands moved(Index in_source, Index in_target) const {
         Operands copy = *this;
         for (auto& field : copy.gathered) field += in_source;
         for (auto& field : copy.local) field += in_target;
-        copy.output += in_target;
+        for (auto& field : copy.outputs) field += in_target;
         return copy;
     }
 
-    /// Applies the formula to what `at_neighbour(data, slot)` and `at_point(data)` load from a field's data.
-    template <class Weights, class AtNeighbour, class AtPoint>
-    TORUSBENCH_INLINE auto evaluate(const Weights& weights, AtNeighbour at_neighbour, AtPoint at_point) const {
-        return Stencil::apply([&](int field, int slot)
-                                  TORUSBENCH_INLINE_LAMBDA { return at_neighbour(gathered[field], slot); },
-                              [&](int field) TORUSBENCH_INLINE_LAMBDA { return at_point(local[field]); }, weights);
+    /// Applies the formula to what `at_neighbour(data, slot)`, `at_point(data)` and `at_level(data)` load.
+    template <class Weights, class AtNeighbour, class AtPoint, class AtLevel>
+    TORUSBENCH_INLINE auto evaluate(const Weights& weights, AtNeighbour at_neighbour, AtPoint at_point,
+                                    AtLevel at_level) const {
+        return Stencil::apply(
+            StencilInputs{[&](int field, int slot)
+                              TORUSBENCH_INLINE_LAMBDA { return at_neighbour(gathered[field], slot); },
+                          [&](int field) TORUSBENCH_INLINE_LAMBDA { return at_point(local[field]); },
+                          [&](int n) TORUSBENCH_INLINE_LAMBDA { return at_level(per_level + n * levels); }},
+            weights);
     }
 
     /// The coefficients of one point, which start at `first` and lie `stride` apart.
@@ -75,14 +110,26 @@ struct Operands {
             [&](int n) TORUSBENCH_INLINE_LAMBDA { return coefficients[first + n * stride]; });
     }
 
-    /// One output value. All positions are offsets in their fields; `shift` is added to the neighbours'.
+    /// One point on one level. All positions are offsets in their fields; `shift` is added to the neighbours'.
     TORUSBENCH_INLINE void compute(const CoefficientsOf<Stencil, Real>& weights,
-                                   const NeighboursOf<Stencil>& neighbours, Index shift, Index at) const {
-        output[at] = static_cast<typename Stencil::Output>(evaluate(
+                                   const NeighboursOf<Stencil>& neighbours, Index shift, Index at, Index level) const {
+        const auto results = evaluate(
             weights,
             [&](const auto* field, int slot)
                 TORUSBENCH_INLINE_LAMBDA -> Real { return field[neighbours[slot] + shift]; },
-            [&](const auto* field) TORUSBENCH_INLINE_LAMBDA -> Real { return field[at]; }));
+            [&](const auto* field) TORUSBENCH_INLINE_LAMBDA -> Real { return field[at]; },
+            [&](const Real* values) TORUSBENCH_INLINE_LAMBDA { return values[level]; });
+        TORUSBENCH_UNROLL
+        for (int n = 0; n < Stencil::outputs; ++n) outputs[n][at] = static_cast<typename Stencil::Output>(results[n]);
+    }
+
+private:
+    template <class Pointers>
+    static Pointers pointers(const std::vector<FieldView>& fields) {
+        Pointers all{};
+        const FieldView* field = fields.data();
+        for (auto& pointer : all) pointer = static_cast<typename Pointers::value_type>(field++->data);
+        return all;
     }
 };
 

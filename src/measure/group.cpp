@@ -1,6 +1,7 @@
 #include "measure/group.hpp"
 
 #include "core/seeded.hpp"
+#include "measure/profile.hpp"
 #include "measure/sampler.hpp"
 #include "measure/schedule.hpp"
 
@@ -22,10 +23,12 @@ struct Member {
     std::vector<double> slowest = {};
     std::vector<double> solo = {};
     Tally tally = {};
+    Profile profile = {};
+    bool skipped = false;
 
     /// Only rank 0 has the solo samples that count.
     [[nodiscard]] bool precise() const {
-        return median_of(slowest).precise() && (solo.empty() || median_of(solo).precise());
+        return skipped || (median_of(slowest).precise() && (solo.empty() || median_of(solo).precise()));
     }
 };
 
@@ -42,6 +45,7 @@ void visit(const Job& job, Member& member, Counters& counters, int samples, bool
     if (solo_first) sample_solo();
     const auto own = member.is_limit ? sampler.loaded(member.calls, samples)
                                      : sampler.loaded(member.calls, samples, counters, member.tally);
+    member.profile.sample(job, *member.plan, *instance, member.calls, samples);
     if (!solo_first) sample_solo();
     if (has_solo && always_solo) append(member.solo, own);
     append(member.own, own);
@@ -65,6 +69,8 @@ CaseRecord record_case(const Job& job, const PlannedCase& planned, const Member&
     CaseRecord record;
     record.measured = planned.planned;
     record.measured.parameters = planned.plan.parameters;
+    for (const auto& [name, value] : planned.planned.parameters)
+        if (value == Value(automatic)) record.automatic.push_back(name);
     record.grid = planned.plan.grid;
     record.lineage = planned.lineage;
     record.details = planned.plan.details;
@@ -78,6 +84,7 @@ CaseRecord record_case(const Job& job, const PlannedCase& planned, const Member&
     record.solo_samples = member.solo;
     job.world.broadcast(record.solo_samples);
     record.counters = counters.gather(member.tally);
+    member.profile.add_to(record, job);
     return record;
 }
 
@@ -117,7 +124,12 @@ std::vector<CaseRecord> measure_group(const Job& job, const Group& group, Counte
     for (bool more = true; more;) {
         double visited = 0;
         for (const Index n : order.branch(round).permutation(std::ssize(members))) {
-            visit(job, members[n], counters, schedule.samples_in(round), round % 2 == 1);
+            try {
+                if (!members[n].skipped) visit(job, members[n], counters, schedule.samples_in(round), round % 2 == 1);
+            } catch (const NotSupported& reason) {
+                members[n].skipped = true;
+                settings.skipped(reason.what());
+            }
             const double rounds = round + ++visited / static_cast<double>(members.size());
             settings.progress(round + 1, schedule.share_done(rounds, seconds()));
         }
@@ -130,6 +142,7 @@ std::vector<CaseRecord> measure_group(const Job& job, const Group& group, Counte
 
     std::vector<CaseRecord> records;
     for (std::size_t n = 0; n < cases.size(); ++n) {
+        if (cases[n].skipped) continue;
         records.push_back(record_case(job, group.cases[n], cases[n], counters));
         records.back().limit = limit;
     }

@@ -14,6 +14,8 @@ struct GroupSettings {
     std::optional<int> samples;
     /// Called with the round, from 1, and the share of the group's time that has passed.
     std::function<void(int, double)> progress = [](int, double) {};
+    /// Called with the reason why a case turns out not to be supported. It then gets no record.
+    std::function<void(const std::string&)> skipped = [](const std::string&) {};
 };
 
 /// Builds an instance and verifies it on all ranks. A wrong result is an error that names `what`.

@@ -24,16 +24,28 @@ public:
     /// Warms up, then samples on the lowest rank of each node while the others sleep and get nothing.
     std::vector<double> solo(int calls, int count);
 
-private:
-    using Hook = std::function<void()>;
+    /// The mean seconds of `work()`, which stands in for a call and is run under load as one is.
+    double sample_of(int calls, const std::function<void()>& work);
 
-    double timed(int calls, const Hook& before = {}, const Hook& after = {});
-    double timed_under_load(int calls, const Hook& before = {}, const Hook& after = {});
-    std::vector<double> under_load(int calls, int count, const Hook& before = {}, const Hook& after = {});
+private:
+    using Run = std::function<void(int calls)>;
+
+    /// What goes around each stretch of timed calls.
+    struct Hooks {
+        std::function<void()> before;
+        std::function<void(int calls)> after;
+    };
+
+    template <class Stretch>
+    double in_stretches(int calls, Stretch stretch);
+    static double timed(int calls, const Run& run, const Hooks& hooks = {});
+    double sample(int calls, const Run& run, const Hooks& hooks = {});
+    std::vector<double> under_load(int calls, int count, const Hooks& hooks = {});
 
     const Job& job_;
     const Plan& plan_;
     Instance& instance_;
+    Run run_ = [this](int calls) { instance_.run(calls); };
 };
 
 } // namespace torusbench

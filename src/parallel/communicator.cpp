@@ -1,5 +1,6 @@
 #include "parallel/communicator.hpp"
 
+#include <cstdlib>
 #include <new>
 #include <numeric>
 
@@ -28,6 +29,14 @@ Error current_error() {
     }
 }
 
+void end_job(const Error& error) {
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    fmt::print(stderr, "bench_mpi: rank {}: {}\n", rank, error.what());
+    MPI_Abort(MPI_COMM_WORLD, static_cast<int>(error.code()));
+    std::_Exit(static_cast<int>(error.code()));
+}
+
 Communicator::Communicator(MPI_Comm owned) : handle_(owned) {
     check_mpi(MPI_Comm_rank(handle_, &rank_));
     check_mpi(MPI_Comm_size(handle_, &size_));
@@ -35,9 +44,9 @@ Communicator::Communicator(MPI_Comm owned) : handle_(owned) {
 
 Communicator::~Communicator() { MPI_Comm_free(&handle_); }
 
-Communicator Communicator::world() {
+Communicator Communicator::copy_of(MPI_Comm other) {
     MPI_Comm copy = MPI_COMM_NULL;
-    complete(MPI_Comm_idup, MPI_COMM_WORLD, &copy);
+    complete(MPI_Comm_idup, other, &copy);
     return Communicator(copy);
 }
 
@@ -45,6 +54,12 @@ Communicator Communicator::split_by_node() const {
     MPI_Comm node = MPI_COMM_NULL;
     check_mpi(MPI_Comm_split_type(handle_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node));
     return Communicator(node);
+}
+
+Communicator Communicator::split(int group) const {
+    MPI_Comm part = MPI_COMM_NULL;
+    check_mpi(MPI_Comm_split(handle_, group, rank_, &part));
+    return Communicator(part);
 }
 
 void Communicator::barrier() const { complete(MPI_Ibarrier, handle_); }

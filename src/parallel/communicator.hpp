@@ -19,19 +19,42 @@ public:
     using Error::Error;
 };
 
+/// Building a case showed that this machine cannot run it. The run goes on without it.
+class NotSupported : public SharedError {
+public:
+    explicit NotSupported(const std::string& reason) : SharedError(ExitCode::failed, reason) {}
+};
+
 /// Any exception as an `Error`. Call it within a handler.
 Error current_error();
+
+/// Prints the error and ends all ranks by force, for a failure that the others cannot be told of.
+[[noreturn]] void end_job(const Error& error);
+
+/// Runs work that communicates throughout. If it fails, the job ends before anything is destroyed, since freeing
+/// an MPI object may wait for ranks that are waiting for this one.
+template <class Work>
+auto or_end_job(const char* doing, const std::string& what, Work work) {
+    try {
+        return work();
+    } catch (const std::exception&) {
+        end_job(failure("{} {} failed: {}", doing, what, current_error().what()));
+    }
+}
 
 /// Owns an MPI communicator. `List` is a string, or a vector of trivially copyable values.
 class Communicator {
 public:
-    static Communicator world();
+    static Communicator copy_of(MPI_Comm other);
+    static Communicator world() { return copy_of(MPI_COMM_WORLD); }
     Communicator(const Communicator&) = delete;
     Communicator& operator=(const Communicator&) = delete;
     ~Communicator();
 
     /// The ranks that can share memory with this one.
     [[nodiscard]] Communicator split_by_node() const;
+    /// The ranks that name the same `group`.
+    [[nodiscard]] Communicator split(int group) const;
 
     [[nodiscard]] MPI_Comm handle() const { return handle_; }
     [[nodiscard]] int rank() const { return rank_; }
@@ -39,6 +62,8 @@ public:
     [[nodiscard]] bool is_root() const { return rank_ == 0; }
 
     void barrier() const;
+    /// Ranks leave it closer together, since they keep their cores while they wait.
+    void tight_barrier() const { check_mpi(MPI_Barrier(handle_)); }
     [[nodiscard]] std::vector<double> max(std::vector<double> values) const;
     [[nodiscard]] double max(double value) const { return max(std::vector{value}).front(); }
     [[nodiscard]] double sum(double value) const;

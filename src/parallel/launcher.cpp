@@ -47,7 +47,7 @@ Launch Launch::from_environment() {
     return {};
 }
 
-std::optional<std::string> Launch::obstacle() const {
+std::optional<std::string> Launch::obstacle() {
     // Open MPI's own mpirun sets PMIX_RANK too.
     if (!environment(srun_size) || environment("PMIX_RANK") || !mpi_needs_pmix()) return std::nullopt;
     return "MPI cannot start, since srun offers it no PMIx: " + advice();

@@ -14,7 +14,7 @@ struct Launch {
     static Launch from_environment();
 
     /// The advice, if starting MPI would abort every task with a page of the library's own text.
-    [[nodiscard]] std::optional<std::string> obstacle() const;
+    static std::optional<std::string> obstacle();
 
     /// The advice, if MPI sees one rank where the launcher started several.
     [[nodiscard]] std::optional<std::string> mismatch(int mpi_size) const;

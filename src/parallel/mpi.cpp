@@ -10,12 +10,19 @@
 
 namespace torusbench {
 
-void check_mpi(int status) {
-    if (status == MPI_SUCCESS) return;
+std::string mpi_error_text(int status) {
     std::array<char, MPI_MAX_ERROR_STRING> text{};
     int length = 0;
     MPI_Error_string(status, text.data(), &length);
-    throw failure("MPI failed: {}", text.data());
+    return text.data();
+}
+
+void check_mpi(int status) {
+    if (status != MPI_SUCCESS) throw failure("MPI failed: {}", mpi_error_text(status));
+}
+
+void wait_all(std::span<MPI_Request> requests) {
+    check_mpi(MPI_Waitall(mpi_count(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
 }
 
 void wait_for(std::span<MPI_Request> requests) {

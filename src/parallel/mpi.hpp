@@ -7,8 +7,13 @@
 
 namespace torusbench {
 
+std::string mpi_error_text(int status);
+
 /// Throws unless an MPI call succeeded. It stays in release builds.
 void check_mpi(int status);
+
+/// Waits as a model would, for timed exchanges.
+void wait_all(std::span<MPI_Request> requests);
 
 /// Gives up the core between polls, so that more ranks than cores still make progress.
 void wait_for(std::span<MPI_Request> requests);

@@ -9,6 +9,7 @@
 namespace torusbench {
 
 void on_each_thread(int threads, const std::function<void(int)>& work) {
+    if (threads == 1) return work(0);
 #pragma omp parallel num_threads(threads) default(none) shared(work)
     work(omp_get_thread_num());
 }

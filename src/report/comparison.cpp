@@ -13,15 +13,22 @@ const CaseRecord* fastest(GroupRecords group, Condition condition) {
     return best;
 }
 
-/// The fastest case of `variant` that agrees with `record` in the parameters that both have.
+/// In the halo strategy and the parameters that both have. `auto` agrees with `auto`, whatever it came to.
+bool agree(const CaseRecord& a, const CaseRecord& b) {
+    const auto is_automatic = [](const CaseRecord& record, const std::string& name) {
+        return std::ranges::count(record.automatic, name) > 0;
+    };
+    const Values& own = a.measured.parameters;
+    return a.measured.halo == b.measured.halo && std::ranges::all_of(b.measured.parameters, [&](const auto& pair) {
+               return !own.contains(pair.first) || own.at(pair.first) == pair.second ||
+                      (is_automatic(a, pair.first) && is_automatic(b, pair.first));
+           });
+}
+
+/// The fastest case of `variant` that agrees with `record`.
 const CaseRecord* relative(const CaseRecord& record, const std::string& variant, GroupRecords group) {
-    const Values& own = record.measured.parameters;
-    return fastest(group, [&](const CaseRecord& other) {
-        return other.measured.variant == variant &&
-               std::ranges::all_of(other.measured.parameters, [&](const auto& pair) {
-                   return !own.contains(pair.first) || own.at(pair.first) == pair.second;
-               });
-    });
+    return fastest(group,
+                   [&](const CaseRecord& other) { return other.measured.variant == variant && agree(record, other); });
 }
 
 } // namespace
@@ -36,10 +43,28 @@ std::optional<Speedup> speedup_of(const CaseRecord& record, GroupRecords group) 
     return speedup;
 }
 
+bool competes(const CaseRecord& record, GroupRecords group) {
+    return record.measured.times_halo() || std::ranges::none_of(group, &Case::times_halo, &CaseRecord::measured);
+}
+
+std::vector<const CaseRecord*> strategy_ranking(GroupRecords group) {
+    const Case& best = gain_of(group).best->measured;
+    std::vector<const CaseRecord*> ranking;
+    for (const CaseRecord& record : group) {
+        const Case& own = record.measured;
+        const bool same_variant = own.variant == best.variant || own.variant == own.halo;
+        if (own.times_halo() && same_variant && own.parameters == best.parameters) ranking.push_back(&record);
+    }
+    std::ranges::stable_sort(ranking, {}, [](const CaseRecord* record) { return record->seconds().value; });
+    return ranking;
+}
+
 Gain gain_of(GroupRecords group) {
     Gain gain;
-    gain.best = &*std::ranges::min_element(group, {}, [](const CaseRecord& record) { return record.seconds().value; });
-    gain.production = fastest(group, [](const CaseRecord& record) { return !record.lineage.stands_for.empty(); });
+    gain.best = fastest(group, [&](const CaseRecord& record) { return competes(record, group); });
+    gain.production = fastest(group, [&](const CaseRecord& record) {
+        return !record.lineage.stands_for.empty() && agree(*gain.best, record);
+    });
     if (gain.production == nullptr) return gain;
     gain.total = ratio_of(gain.production->seconds(), gain.best->seconds());
     for (const CaseRecord* record = gain.best; record != gain.production;) {
@@ -56,11 +81,21 @@ Gain gain_of(GroupRecords group) {
 
 Values distinguishing_parameters(const CaseRecord& record, GroupRecords group) {
     Values differing;
-    for (const CaseRecord& other : group)
-        if (other.measured.variant == record.measured.variant)
-            for (const auto& [name, value] : record.measured.parameters)
-                if (other.measured.parameters.at(name) != value) differing[name] = value;
+    for (const CaseRecord& other : group) {
+        if (other.measured.variant != record.measured.variant) continue;
+        if (other.measured.halo != record.measured.halo) differing["halo"] = record.measured.halo;
+        for (const auto& [name, value] : record.measured.parameters)
+            if (other.measured.parameters.at(name) != value) differing[name] = value;
+    }
     return differing;
+}
+
+void add_case_row(std::vector<Names>& rows, const CaseRecord& record, GroupRecords group, Names cells,
+                  const std::string& indent) {
+    cells.insert(cells.begin(), indent + record.measured.variant);
+    rows.push_back(std::move(cells));
+    if (const Values parameters = distinguishing_parameters(record, group); !parameters.empty())
+        rows.push_back({indent + "  " + to_text(parameters)});
 }
 
 } // namespace torusbench

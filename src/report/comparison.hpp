@@ -35,7 +35,17 @@ struct Gain {
 
 Gain gain_of(GroupRecords group);
 
-/// The parameters that tell a case from the group's other cases of its variant.
+/// A case without exchanges does less work, and cannot be the best of a group that has some.
+bool competes(const CaseRecord& record, GroupRecords group);
+
+/// The cases that differ from the best only in their halo strategy, fastest first.
+std::vector<const CaseRecord*> strategy_ranking(GroupRecords group);
+
+/// The parameters, and the halo strategy, that tell a case from the group's other cases of its variant.
 Values distinguishing_parameters(const CaseRecord& record, GroupRecords group);
+
+/// Appends a table's row that starts with the variant, and below it what tells the case apart.
+void add_case_row(std::vector<Names>& rows, const CaseRecord& record, GroupRecords group, Names cells,
+                  const std::string& indent = "");
 
 } // namespace torusbench

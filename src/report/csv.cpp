@@ -39,7 +39,7 @@ Row row_of(const CaseRecord& record, GroupRecords group, const RunRecord& run) {
     row.text("mode", name_of(problem.mode));
     row.number("levels", problem.levels);
     row.text("precision", name_of(problem.precision));
-    row.text("halo", problem.halo);
+    row.text("halo", record.measured.halo);
     row.text("cache", problem.cache);
     row.number("ranks", record.ranks.size());
     row.number("threads", run.threads);
@@ -60,6 +60,12 @@ Row row_of(const CaseRecord& record, GroupRecords group, const RunRecord& run) {
     row.number("limit_fraction", record.limit_fraction());
     row.number("max_error", record.max_error);
     row.number("checksum", record.checksum);
+    const Phase exchanges = record.exchanges();
+    for (const auto& [name, part] : exchange_parts)
+        row.number(fmt::format("halo_{}_seconds", name), exchanges.seconds.*part, record.measured.times_halo());
+    for (const auto& [name, part] : volume_parts)
+        row.number(fmt::format("halo_{}", name), exchanges.volume.*part, record.measured.times_halo());
+    row.estimate("overlap_hidden", record.overlap ? std::optional(record.overlap->hidden()) : std::nullopt);
     for (const CounterRecord& counter : record.counters)
         row.number(counter.event.name + "_per_point", record.per_point(counter.total()), counter.available());
     return row;

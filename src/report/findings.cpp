@@ -38,11 +38,10 @@ std::string pairs(GroupRecords group, const std::string& change) {
             if (std::ranges::count(absent, record.lineage.baseline) == 0) absent.push_back(record.lineage.baseline);
             continue;
         }
-        rows.push_back({"  " + record.measured.variant,
-                        under_load && speedup->solo ? "alone: " + verdict(*speedup->solo) : "",
-                        (under_load ? "loaded: " : "") + verdict(speedup->loaded)});
-        if (const Values parameters = distinguishing_parameters(record, group); !parameters.empty())
-            rows.push_back({"    " + to_text(parameters)});
+        add_case_row(rows, record, group,
+                     {under_load && speedup->solo ? "alone: " + verdict(*speedup->solo) : "",
+                      (under_load ? "loaded: " : "") + verdict(speedup->loaded)},
+                     "  ");
         judged += speedup->loaded.has_interval() ? 1 : 0;
         if (speedup->loaded.differs_from_one()) ++(speedup->loaded.value > 1 ? wins : losses);
     }
@@ -54,14 +53,28 @@ std::string pairs(GroupRecords group, const std::string& change) {
                        aligned(rows, "<<<"));
 }
 
+std::string strategies(GroupRecords group) {
+    const auto ranking = strategy_ranking(group);
+    if (ranking.size() < 2) return {};
+    const Case& best = ranking.front()->measured;
+    std::vector<Names> rows{{"  " + best.halo, "the fastest"}};
+    for (const CaseRecord* record : std::span(ranking).subspan(1))
+        rows.push_back(
+            {"  " + record->measured.halo, verdict(ratio_of(ranking.front()->seconds(), record->seconds()))});
+    return wrapped(fmt::format("Strategies by the speed of {}:",
+                               best.variant == best.halo ? "the exchange" : "the whole call of " + best.variant),
+                   0) +
+           aligned(rows, "<<");
+}
+
 std::string best_variant(GroupRecords group) {
-    if (group.size() < 2) return {};
+    if (std::ranges::count_if(group, [&](const CaseRecord& record) { return competes(record, group); }) < 2) return {};
     const Gain gain = gain_of(group);
     std::string text = "The fastest is " + label(*gain.best, group);
     Names tied;
     for (const CaseRecord& record : group)
         if (const Estimate ratio = ratio_of(record.seconds(), gain.best->seconds());
-            &record != gain.best && ratio.has_interval() && !ratio.differs_from_one())
+            &record != gain.best && competes(record, group) && ratio.has_interval() && !ratio.differs_from_one())
             tied.push_back(label(record, group));
     if (!tied.empty())
         text += ", tied with " + (tied.size() <= 2 ? join(tied, " and ") : counted(std::ssize(tied), "other"));
@@ -76,7 +89,7 @@ std::string best_variant(GroupRecords group) {
         if (const auto speedup = speedup_of(record, group); speedup && speedup->baseline == gain.best && !rows.empty())
             rows.push_back(
                 {"  " + record.lineage.change,
-                 "not used; they would give " + with_interval(ratio_of(gain.best->seconds(), record.seconds()))});
+                 "not used, for a factor of " + with_interval(ratio_of(gain.best->seconds(), record.seconds()))});
     return wrapped(text + (rows.empty() ? "." : ", the product of:"), 0) + aligned(rows, "<<");
 }
 
@@ -88,7 +101,7 @@ std::string group_findings(GroupRecords group) {
     for (const CaseRecord& record : group)
         if (!record.lineage.baseline.empty() && std::ranges::count(changes, record.lineage.change) == 0)
             text += pairs(group, changes.emplace_back(record.lineage.change));
-    return text + best_variant(group);
+    return text + strategies(group) + best_variant(group);
 }
 
 } // namespace torusbench

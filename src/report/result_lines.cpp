@@ -36,6 +36,37 @@ Json speedup_json(const std::optional<Speedup>& speedup) {
             {"loaded", estimate_json("ratio", speedup->loaded)}};
 }
 
+Json phase_json(const Phase& phase) {
+    Json json{{"seconds", phase.seconds.total()}};
+    if (!phase.is_exchange) return json;
+    for (const auto& [name, part] : exchange_parts) json[std::string(name) + "_seconds"] = phase.seconds.*part;
+    for (const auto& [name, part] : volume_parts) json[name] = phase.volume.*part;
+    return json;
+}
+
+Json phases_json(const Phases& phases) {
+    Json list;
+    for (const Phase& phase : phases) {
+        list.push_back({{"name", phase.name}});
+        list.back().update(phase_json(phase));
+    }
+    return list;
+}
+
+Json details_json(const CaseRecord& record) {
+    Json json = json_of(record.details);
+    const Phases phases = record.phases();
+    json["phases"] = phases_json(phases);
+    for (std::size_t n = 0; n < phases.size(); ++n) json["phases"][n]["share"] = record.share_of(phases[n]);
+    json["exchanges"] = record.measured.times_halo() ? phase_json(record.exchanges()) : Json();
+    json["overlap"] = nullptr;
+    if (record.overlap)
+        json["overlap"] = {{"exchange_seconds", record.overlap->exchange},
+                           {"saved_seconds", estimate_json("median", record.overlap->saved)},
+                           {"hidden", estimate_json("share", record.overlap->hidden())}};
+    return json;
+}
+
 Json counters_json(const CaseRecord& record) {
     constexpr std::array scopes{"thread", "l3", "socket"};
     Json all = Json::object();
@@ -68,6 +99,7 @@ Json rank_json(const CaseRecord& record, std::size_t rank, const Place& place) {
     json["points"] = record.ranks[rank].traffic.points;
     json["bytes"] = record.ranks[rank].traffic.bytes();
     json["samples"] = record.ranks[rank].samples;
+    json["phases"] = phases_json(record.ranks[rank].phases);
     json["counters"] = json["thread_counters"] = Json::object();
     for (const CounterRecord& counter : record.counters) {
         const auto count = counter.of_rank(rank);
@@ -127,13 +159,13 @@ std::string case_line(const CaseRecord& record, GroupRecords group, const RunRec
               {"mode", name_of(problem.mode)},
               {"levels", problem.levels},
               {"precision", name_of(problem.precision)},
-              {"halo", problem.halo},
+              {"halo", record.measured.halo},
               {"active", ranks_on_node(run.places, 0)},
               {"corunner", nullptr},
               {"seed", problem.seed},
               {"fields", text_or_null(problem.field_file)},
               {"parameters", json_of(record.measured.parameters)},
-              {"details", json_of(record.details)},
+              {"details", details_json(record)},
               {"points", traffic.points},
               {"bytes", traffic.bytes()},
               {"flops", traffic.flops},

@@ -10,16 +10,6 @@
 namespace torusbench {
 namespace {
 
-struct TimeUnit {
-    const char* name;
-    double per_second;
-};
-
-TimeUnit unit_for(GroupRecords group) {
-    const double fastest = gain_of(group).best->seconds().value;
-    return fastest >= 0.5 ? TimeUnit{"s", 1} : fastest >= 5e-4 ? TimeUnit{"ms", 1e3} : TimeUnit{"us", 1e6};
-}
-
 const char* mark(const Estimate& seconds) { return seconds.has_interval() && !seconds.precise() ? "*" : ""; }
 
 std::string footprint_sentence(const CaseRecord& record, const RunRecord& run) {
@@ -34,11 +24,20 @@ std::string footprint_sentence(const CaseRecord& record, const RunRecord& run) {
     return comparison + (run.places.size() > 1 ? ": a slowdown is cache and memory bandwidth together." : ".");
 }
 
-std::string heading(const CaseRecord& record, const RunRecord& run) {
+/// Nothing if the rows name the strategies.
+std::string common_halo(GroupRecords group) {
+    const Case& first = group.front().measured;
+    const bool same =
+        std::ranges::all_of(group, [&](const CaseRecord& record) { return record.measured.halo == first.halo; });
+    return same && first.times_halo() ? ", halo " + first.halo : "";
+}
+
+std::string heading(GroupRecords group, const RunRecord& run) {
+    const CaseRecord& record = group.front();
     const Problem& problem = record.measured.problem;
-    return wrapped(fmt::format("{}; {} over {}, {} cache", problem_title(problem, record.grid),
+    return wrapped(fmt::format("{}; {} over {}, {} cache{}", problem_title(problem, record.grid),
                                problem.mode == Mode::partition ? "partitioned" : "replicated",
-                               counted(std::ssize(record.ranks), "rank"), problem.cache)) +
+                               counted(std::ssize(record.ranks), "rank"), problem.cache, common_halo(group))) +
            wrapped(footprint_sentence(record, run), 0) +
            wrapped(fmt::format("The streaming limit for this footprint is {}{} GB/s ({} stores).",
                                three_digits(record.limit.bytes_per_second() / 1e9), mark(record.limit.seconds),
@@ -50,24 +49,17 @@ std::string per_point(const CaseRecord& record, std::size_t counter) {
     return counts.available() ? three_digits(record.per_point(counts.total())) : "-";
 }
 
-void add_parameters(std::vector<Names>& rows, const CaseRecord& record, GroupRecords group) {
-    const Values parameters = distinguishing_parameters(record, group);
-    if (!parameters.empty()) rows.push_back({"  " + to_text(parameters)});
-}
-
 std::string figures(GroupRecords group) {
-    const TimeUnit unit = unit_for(group);
-    const auto time = [&](double seconds) { return three_digits(seconds * unit.per_second); };
+    const TimeUnit time = time_unit_for(gain_of(group).best->seconds().value);
     const auto& counters = group.front().counters;
-    std::vector<Names> rows{{"variant", unit.name, "95% interval", "ns/point", "GB/s", "limit", "slowdown"}};
+    std::vector<Names> rows{{"variant", time.name, "95% interval", "ns/point", "GB/s", "limit", "slowdown"}};
     for (const CounterRecord& counter : counters)
         if (!counter.event.level.empty()) rows.front().push_back(counter.event.level + "/pt");
 
     for (const CaseRecord& record : group) {
         const Estimate seconds = record.seconds();
         const auto slowdown = record.slowdown();
-        Names row{record.measured.variant,
-                  time(seconds.value),
+        Names row{time(seconds.value),
                   seconds.has_interval() ? fmt::format("{}-{}{}", time(seconds.low), time(seconds.high), mark(seconds))
                                          : "-",
                   three_digits(record.nanoseconds_per_point()),
@@ -76,8 +68,7 @@ std::string figures(GroupRecords group) {
                   slowdown ? fmt::format("{:.2f}x{:1}", slowdown->value, mark(*record.solo_seconds())) : "-"};
         for (std::size_t n = 0; n < counters.size(); ++n)
             if (!counters[n].event.level.empty()) row.push_back(per_point(record, n));
-        rows.push_back(row);
-        add_parameters(rows, record, group);
+        add_case_row(rows, record, group, row);
     }
     return aligned(rows, "<><>>>>>>>");
 }
@@ -89,9 +80,9 @@ std::string named_event(GroupRecords group, std::size_t counter) {
     for (const CaseRecord& record : group) {
         const CounterRecord& counts = record.counters[counter];
         const auto count = [&](double value) { return counts.available() ? three_digits(value) : "-"; };
-        rows.push_back({record.measured.variant, count(counts.total()), count(counts.extremes().first),
-                        count(counts.extremes().second), per_point(record, counter)});
-        add_parameters(rows, record, group);
+        add_case_row(rows, record, group,
+                     {count(counts.total()), count(counts.extremes().first), count(counts.extremes().second),
+                      per_point(record, counter)});
     }
     return "\n" + aligned(rows, "<>>>>");
 }
@@ -99,12 +90,13 @@ std::string named_event(GroupRecords group, std::size_t counter) {
 } // namespace
 
 std::string problem_title(const Problem& problem, const std::string& grid) {
-    return fmt::format("{} on {}, {}, {}", problem.workload, grid, counted(problem.levels, "level"),
-                       name_of(problem.precision));
+    return fmt::format("{} on {}, {}, {}{}", problem.workload, grid, counted(problem.levels, "level"),
+                       name_of(problem.precision),
+                       problem.parameters.empty() ? "" : ", " + to_text(problem.parameters));
 }
 
 std::string group_table(GroupRecords group, const RunRecord& run) {
-    std::string text = heading(group.front(), run) + "\n" + figures(group);
+    std::string text = heading(group, run) + "\n" + figures(group);
     if (group.front().seconds().has_interval() && std::ranges::any_of(group, &CaseRecord::noisy))
         text += "* noisy: rests on a time that is not known to within 5%\n";
     for (std::size_t n = 0; n < run.events.size(); ++n)

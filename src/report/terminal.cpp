@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 
+#include <cmath>
 #include <cstdio>
 
 namespace torusbench {
@@ -39,7 +40,8 @@ std::string aligned(const std::vector<Names>& rows, std::string_view alignment) 
 }
 
 std::string three_digits(double value) {
-    const int decimals = value < 0.9995 ? 3 : value < 9.995 ? 2 : value < 99.95 ? 1 : 0;
+    const double size = std::abs(value);
+    const int decimals = size < 0.9995 ? 3 : size < 9.995 ? 2 : size < 99.95 ? 1 : 0;
     return fmt::format("{:.{}f}", value, decimals);
 }
 

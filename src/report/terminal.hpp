@@ -20,6 +20,17 @@ std::string aligned(const std::vector<Names>& rows, std::string_view alignment);
 /// To three digits, without an exponent.
 std::string three_digits(double value);
 
+struct TimeUnit {
+    const char* name;
+    double per_second;
+
+    [[nodiscard]] std::string operator()(double seconds) const { return three_digits(seconds * per_second); }
+};
+
+inline TimeUnit time_unit_for(double shortest) {
+    return shortest >= 0.5 ? TimeUnit{"s", 1} : shortest >= 5e-4 ? TimeUnit{"ms", 1e3} : TimeUnit{"us", 1e6};
+}
+
 /// Writes to standard output at once, and throws if that fails.
 void print(std::string_view text);
 

@@ -17,19 +17,16 @@ Layout Storage::coefficient_layout(const Numbering& numbering, Index count) cons
     return lanes > 1 ? blocked_layout(numbering.size, count, lanes) : layout(numbering, count);
 }
 
-Extent Storage::padded(Extent tile) const { return {tile.nx, round_up(tile.ny, lanes)}; }
+Patch Storage::padded(const Patch& patch) const {
+    return {patch.i, {floor_div(patch.j.begin, lanes) * lanes, round_up(patch.j.end, lanes)}};
+}
 
-std::vector<Region> blocks_of_thread(Extent tile, const Numbering& numbering, Extent block, int threads, int thread) {
-    const auto share = share_of_tile(tile, threads, thread);
-    if (block == Extent{}) return {region_of(share, numbering)};
-    std::vector<Region> regions;
-    for (const Patch& patch : share)
-        for (const Patch& piece : cut_into_blocks(patch, block)) regions.push_back(region_of({&piece, 1}, numbering));
-    return regions;
+Patch Storage::trimmed(const Patch& patch) const {
+    return {patch.i, {round_up(patch.j.begin, lanes), floor_div(patch.j.end, lanes) * lanes}};
 }
 
 void touch_first(const FieldView& field, Extent tile, const Numbering& numbering, int threads, int thread) {
-    for (const Range points : region_of(share_of_tile(tile, threads, thread), numbering).table_rows)
+    for (const Range points : region_of(share_of(whole(tile), threads, thread), numbering).table_rows)
         fill(field, points, 0);
 }
 

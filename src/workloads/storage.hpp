@@ -2,12 +2,11 @@
 
 #include "core/field.hpp"
 #include "core/region.hpp"
+#include "kernels/kernel.hpp"
 
 #include <vector>
 
 namespace torusbench {
-
-enum class Arrangement { ifirst, kfirst, nproma };
 
 /// How a variant lays out a tile's fields. A table variant and its strided partner have the same one.
 struct Storage {
@@ -22,12 +21,13 @@ struct Storage {
     [[nodiscard]] Layout layout(const Numbering& numbering, Index levels) const;
     [[nodiscard]] Layout coefficient_layout(const Numbering& numbering, Index count) const;
 
-    /// The tile with its padding. Computing that too saves a scalar loop at the end of each row.
-    [[nodiscard]] Extent padded(Extent tile) const;
+    /// The patch with its padding. Computing that too saves a scalar loop at each end of a row.
+    [[nodiscard]] Patch padded(const Patch& patch) const;
+    /// The whole vectors within the patch.
+    [[nodiscard]] Patch trimmed(const Patch& patch) const;
 };
 
-/// A thread's part of a tile, as cache blocks in the order of their calls.
-std::vector<Region> blocks_of_thread(Extent tile, const Numbering& numbering, Extent block, int threads, int thread);
+inline Parameter nproma_parameter() { return integer_parameter("nproma", "points per block", 16, 1, Index{1} << 24); }
 
 /// Writes a thread's part of a field first, which puts its pages near that thread.
 void touch_first(const FieldView& field, Extent tile, const Numbering& numbering, int threads, int thread);

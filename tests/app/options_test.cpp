@@ -1,8 +1,8 @@
 #include "app/cases.hpp"
-#include "app/catalogue.hpp"
 #include "app/command_line.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
+#include "workloads/catalogue.hpp"
 
 namespace torusbench::testing {
 namespace {
@@ -16,12 +16,17 @@ Options options_of(const std::string& words) {
     return read_options(parsed(words.empty() ? Names{} : split(words, ' ')).options);
 }
 
-/// "variant parameters" for each case of one problem.
+CaseList cases_of(const std::string& words) {
+    static const auto workloads = catalogue(halo_strategies());
+    const Options options = options_of(words);
+    return list_cases(options, workloads[find_name(options.workload, names_of(workloads), "workload")]);
+}
+
+/// "variant halo parameters" for each case of one problem.
 Names candidates_of(const std::string& words) {
-    const Workload workload = catalogue().front();
     Names all;
-    for (const Candidate& candidate : list_cases(options_of(words), workload).candidates)
-        all.push_back(candidate.variant->name + " " + to_text(candidate.parameters));
+    for (const Candidate& candidate : cases_of(words).candidates)
+        all.push_back(candidate.variant->name + " " + candidate.halo + " " + to_text(candidate.parameters));
     return all;
 }
 
@@ -32,8 +37,7 @@ std::string error_in(const std::string& words) {
 } // namespace
 
 TEST_CASE("without options, nine variants run on two tiles at 80 levels") {
-    const Workload workload = catalogue().front();
-    const CaseList cases = list_cases(options_of(""), workload);
+    const CaseList cases = cases_of("");
     CHECK(cases.candidates.size() == 9);
     REQUIRE(cases.problems.size() == 2);
     CHECK(cases.problems[0].grid.extent == Extent{24, 24});
@@ -46,15 +50,26 @@ TEST_CASE("lists are given with commas or by repeating, in any letter case, and 
         options_of("--LEVELS 3,5 --levels=3 --levels 7 --precision Mixed,SINGLE --grid a,b.nc --tile 4x4");
     CHECK(options.levels == std::vector<Index>{3, 5, 7});
     CHECK(options.grids.at(0).path == "a,b.nc");
-    CHECK(list_cases(options, catalogue().front()).problems.size() == 3 * 2 * 2);
+    CHECK(list_cases(options, catalogue(halo_strategies()).front()).problems.size() == 3 * 2 * 2);
 }
 
 TEST_CASE("globs choose variants, and --set applies to those that declare the name") {
-    CHECK(candidates_of("--variant [s]*FIRST,structured-ifirst") == Names{"structured-ifirst ", "structured-kfirst "});
-    CHECK(candidates_of("--variant [us]*a") == Names{"unstructured-nproma loop_exchange=1 nproma=16"});
+    CHECK(candidates_of("--variant [s]*FIRST,structured-ifirst") ==
+          Names{"structured-ifirst none overlap=0", "structured-kfirst none overlap=0"});
+    CHECK(candidates_of("--variant [us]*a") == Names{"unstructured-nproma none loop_exchange=1 nproma=16 overlap=0"});
     CHECK(candidates_of("--variant *nproma,structured-kfirst --set NPROMA=8,32 --set loop_exchange=0") ==
-          Names{"unstructured-nproma loop_exchange=0 nproma=8", "unstructured-nproma loop_exchange=0 nproma=32",
-                "structured-kfirst "});
+          Names{"unstructured-nproma none loop_exchange=0 nproma=8 overlap=0",
+                "unstructured-nproma none loop_exchange=0 nproma=32 overlap=0", "structured-kfirst none overlap=0"});
+}
+
+TEST_CASE("strategies share a group, and a workload's own parameters make groups") {
+    CHECK(candidates_of("--workload diffusion --variant structured-kfirst") ==
+          Names{"structured-kfirst isend overlap=0"});
+    CHECK(candidates_of("--variant structured-kfirst --halo RMA,s*,rma") ==
+          Names{"structured-kfirst rma overlap=0", "structured-kfirst sendrecv overlap=0",
+                "structured-kfirst shared overlap=0"});
+    CHECK(candidates_of("--workload halo --variant rma --set depth=1,3") == Names{"rma rma "});
+    CHECK(cases_of("--workload halo --tile 4x4 --set depth=1,3 --set location=EDGE,cell").problems.size() == 4);
 }
 
 TEST_CASE("wrong options are named, with a hint") {
@@ -76,6 +91,11 @@ TEST_CASE("wrong options are named, with a hint") {
     CHECK_THAT(error_in("--set nproma"), mentions("NAME=VALUE"));
     CHECK_THAT(error_in("--set nproma=8 --variant structured-kfirst"), mentions("only to unstructured-nproma"));
     CHECK_THAT(error_in("--write-fields f.nc"), mentions("needs one case"));
+    CHECK_THAT(error_in("--halo neighbour"), mentions("did you mean 'neighbor'"));
+    CHECK_THAT(error_in("--workload halo --halo rma"), mentions("--variant instead"));
+    CHECK_THAT(error_in("--workload halo --fields f.nc"), mentions("no field files"));
+    CHECK_THAT(error_in("--workload halo --set depth=65"), mentions("from 1 to 64"));
+    CHECK_THAT(error_in("--set depth=2"), mentions("unknown parameter 'depth' of nabla4"));
     CHECK_THAT(error_in("machnie"), mentions("did you mean 'machine'"));
     CHECK_THAT(error_in("grid"), mentions("grid info GRID"));
 }

@@ -64,10 +64,24 @@ TEST_CASE("the threads' cache blocks cover a tile exactly once") {
         const Numbering edges = number_tile(tile, Location::edge, 0, static_cast<PointOrder>(dice.roll(0, 1)));
         std::vector<int> visits(edges.size);
         for (Index thread = 0; thread < threads; ++thread)
-            for (const Patch& patch : share_of_tile(tile, threads, thread))
+            for (const Patch& patch : share_of(whole(tile), threads, thread))
                 for (const Range rows : region_of(cut_into_blocks(patch, block), edges).table_rows)
                     for (Index row = rows.begin; row < rows.end; ++row) ++visits.at(row);
         CHECK(visits == std::vector(3 * tile.vertices(), 1));
+    }
+}
+
+TEST_CASE("an interior and its frame cover a patch exactly once, also where there is no interior") {
+    Dice dice(3);
+    for (int trial = 0; trial < 50; ++trial) {
+        const Patch outer = whole({dice.roll(1, 7), dice.roll(1, 40)}).grown(dice.roll(0, 2), dice.roll(0, 2));
+        const Patch inner = outer.grown(-dice.roll(0, 3), -dice.roll(0, 3));
+        const Index threads = dice.roll(1, 4);
+        auto sites = sites_in({&inner, 1}, Location::cell);
+        for (const Patch& side : frame(outer, inner))
+            for (Index thread = 0; thread < threads; ++thread)
+                std::ranges::copy(sites_in(share_of(side, threads, thread), Location::cell), std::back_inserter(sites));
+        CHECK(std::ranges::is_permutation(sites, sites_in({&outer, 1}, Location::cell)));
     }
 }
 

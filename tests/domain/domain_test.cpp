@@ -7,31 +7,36 @@
 namespace torusbench::testing {
 namespace {
 
-std::vector<Site> owned_sites(const Domain& domain, Location location) {
-    std::vector<Site> all;
-    for (const Range batch : domain.batches(location))
-        std::ranges::copy(domain.sites(location, batch), std::back_inserter(all));
-    return all;
-}
+constexpr Index reach = 2;
 
 void check_against(const Connectivity& grid, const GridChoice& choice, Mode mode) {
-    const Domain domain(world(), choice, mode);
-    for (const Location location : {Location::vertex, Location::edge}) {
+    const Domain domain(world(), choice, mode, reach);
+    const Patch tile = whole(domain.extent());
+    const Patch known = tile.grown(reach, reach);
+    for (const Location location : locations) {
         std::vector<Index> own;
-        for (const Site& site : owned_sites(domain, location)) own.push_back(domain.id(location, site));
+        for (const Site& site : sites_in({&tile, 1}, location)) own.push_back(domain.id(location, site));
         std::vector<int> owners(grid.count(location));
         for (const auto& ids : world().all_gather(own))
             for (const Index id : ids) ++owners.at(id);
         CHECK(owners == std::vector(owners.size(), mode == Mode::partition ? 1 : world().size()));
+        for (const Site& site : sites_in({&known, 1}, location)) {
+            const Index id = domain.id(location, site);
+            CHECK(domain.neighbours(location, id) == grid.neighbours(location, id));
+        }
     }
-    for (const Site& edge : owned_sites(domain, Location::edge))
-        CHECK(domain.diamond(edge) == grid.diamond(domain.id(Location::edge, edge)));
+    // Each cell has the corners that its site has.
+    for (const Site& cell : sites_in({&tile, 1}, Location::cell))
+        for (int slot = 0; slot < 3; ++slot)
+            CHECK(std::ranges::count(grid.vertex_of_cell[domain.id(Location::cell, cell)],
+                                     domain.id(Location::vertex, relations::vertex_of_cell.neighbour(cell, slot))) ==
+                  1);
     CHECK(domain.is_original() == (mode == Mode::partition || world().is_root()));
 }
 
 } // namespace
 
-TEST_CASE("the ranks own each point once, or each all of them, and know the grid's own diamonds") {
+TEST_CASE("the ranks own each point once, or each all of them, and know the grid's own neighbours") {
     const SharedScratch scratch;
     const Connectivity generated = tables_of(icon_torus({23, 31}));
     const Connectivity renumbered = shuffled(generated, 1);
@@ -44,12 +49,12 @@ TEST_CASE("the ranks own each point once, or each all of them, and know the grid
 
 TEST_CASE("a generated torus of 2^39 edges takes no memory of its size") {
     constexpr Index side = 430'000;
-    const Domain domain(world(), {GridChoice::Kind::torus, {side, side}, ""}, Mode::partition);
+    const Domain domain(world(), {GridChoice::Kind::torus, {side, side}, ""}, Mode::partition, reach);
     CHECK(world().sum(static_cast<double>(domain.owned(Location::edge))) == 3 * side * side);
 }
 
 TEST_CASE("a file that only rank 0 reads fails on all ranks") {
-    CHECK_THROWS_AS(Domain(world(), {GridChoice::Kind::file, {}, "absent.nc"}, Mode::partition), SharedError);
+    CHECK_THROWS_AS(Domain(world(), {GridChoice::Kind::file, {}, "absent.nc"}, Mode::partition, reach), SharedError);
 }
 
 } // namespace torusbench::testing

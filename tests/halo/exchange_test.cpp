@@ -1,54 +1,164 @@
 #include "core/arena.hpp"
 #include "grid/partition.hpp"
 #include "halo/exchange.hpp"
+#include "halo/strategies.hpp"
 #include "support/catch.hpp"
 #include "support/dice.hpp"
 #include "support/mpi.hpp"
 
+#include <thread>
+
 namespace torusbench::testing {
+namespace {
 
-TEST_CASE("an exchange fills halos of any depth, location, layout and type, time and again") {
-    Dice dice(8);
-    for (int trial = 0; trial < 30; ++trial) {
-        const Partition partition(icon_torus({dice.roll(3, 9), dice.roll(3, 9)}), world().size());
-        const Patch tile = partition.tile(world().rank());
-        const auto location = static_cast<Location>(trial % 3);
-        const Index depth = dice.roll(1, 4);
-        const Index levels = dice.roll(1, 5);
-        const Numbering numbering =
-            number_tile(tile.extent(), location, depth, static_cast<PointOrder>(dice.roll(0, 1)));
-        const Arena arena(std::vector<FieldShape>{{ValueType::float64, kfirst_layout(numbering.size, levels)},
-                                                  {ValueType::float32, ifirst_layout(numbering.size, levels, 4)},
-                                                  {ValueType::float64, blocked_layout(numbering.size, levels, 5)}});
-        HaloExchange exchange(world(), partition.halo_pattern(world().rank(), depth, numbering), arena.fields());
+/// With `shared` also as if each two ranks were a node, and each one.
+Strategies all_strategies() {
+    Strategies all = halo_strategies();
+    for (const int group : {1, 2})
+        all.push_back({fmt::format("shared in groups of {}", group), "",
+                       [group](Halo& halo) { return make_shared_in_groups(halo, group); }});
+    return all;
+}
 
-        // Visits each row of values within `reach` of the tile, with what it must hold in this step.
-        const auto for_each_row = [&](Index reach, Index step, auto visit) {
-            const Extent size{tile.i.size() + 2 * reach, tile.j.size() + 2 * reach};
-            std::vector<Index> points;
-            std::vector<double> values;
-            for (Index n = 0; n < size.vertices() * numbering.kinds; ++n) {
-                const Site site = Site{-reach, -reach}.moved(site_at(n, size.ny, numbering.kinds));
-                points.push_back(numbering.at(site));
-                values.push_back(static_cast<double>(
-                    100 * partition.lattice().id(location, Site{tile.i.begin, tile.j.begin}.moved(site)) + 50 * step));
+/// A rank's fields in three layouts and two types, whose values say where and when they were written.
+class Tile {
+public:
+    Tile(Extent torus, Location location, Index depth, Index levels, PointOrder order)
+        : partition_(icon_torus(torus), world().size()), tile_(partition_.tile(world().rank())), location_(location),
+          depth_(depth), numbering_(number_tile(tile_.extent(), location, depth, order)),
+          arena_(std::vector<FieldShape>{{ValueType::float64, kfirst_layout(numbering_.size, levels)},
+                                         {ValueType::float32, ifirst_layout(numbering_.size, levels, 4)},
+                                         {ValueType::float64, blocked_layout(numbering_.size, levels, 5)}}) {}
+
+    [[nodiscard]] std::unique_ptr<Exchange> exchange(const NamedStrategy& strategy) const {
+        return std::make_unique<Exchange>(world(), partition_.halo_pattern(world().rank(), depth_, numbering_),
+                                          arena_.fields(), strategy);
+    }
+
+    void write(Index step) const {
+        for_each_row(0, step,
+                     [](const FieldPoints& row, Index level, const auto& values) { row.write(level, values); });
+    }
+
+    /// Of the tile and its halo.
+    [[nodiscard]] int wrong_rows(Index step) const {
+        int wrong = 0;
+        for_each_row(depth_, step, [&](const FieldPoints& row, Index level, const auto& values) {
+            wrong += row.read(level) == values ? 0 : 1;
+        });
+        return wrong;
+    }
+
+private:
+    using Visit = std::function<void(const FieldPoints&, Index, const std::vector<double>&)>;
+
+    void for_each_row(Index reach, Index step, const Visit& visit) const {
+        const Patch patch = whole(tile_.extent()).grown(reach, reach);
+        std::vector<Index> points;
+        std::vector<double> values;
+        for (const Site& site : sites_in({&patch, 1}, location_)) {
+            points.push_back(numbering_.at(site));
+            const Index id = partition_.lattice().id(location_, Site{tile_.i.begin, tile_.j.begin}.moved(site));
+            values.push_back(static_cast<double>(20 * (id + 10'000 * step)));
+        }
+        for (const FieldView& field : arena_.fields())
+            for (Index level = 0; level < field.layout.levels; ++level) {
+                for (double& value : values) ++value;
+                visit(FieldPoints(field, points), level, values);
             }
-            for (const FieldView& field : arena.fields())
-                for (Index level = 0; level < levels; ++level) {
-                    for (double& value : values) ++value;
-                    visit(FieldPoints(field, points), level, values);
-                }
-        };
-        for (const Index step : {0, 1}) {
-            for_each_row(0, step,
-                         [](const FieldPoints& row, Index level, const auto& values) { row.write(level, values); });
-            exchange.start();
-            exchange.wait();
-            for_each_row(depth, step, [](const FieldPoints& row, Index level, const auto& values) {
-                CHECK(row.read(level) == values);
-            });
+    }
+
+    Partition partition_;
+    Patch tile_;
+    Location location_;
+    Index depth_;
+    Numbering numbering_;
+    Arena arena_;
+};
+
+} // namespace
+
+TEST_CASE("every strategy fills halos of any depth, location, layout and type, also of tiles thinner than that") {
+    Dice dice(8);
+    for (int trial = 0; trial < 15; ++trial) {
+        const Extent torus = trial == 0 ? Extent{3, 3} : Extent{dice.roll(3, 9), dice.roll(3, 9)};
+        const Index depth = dice.roll(1, 4);
+        const Tile tile(torus, static_cast<Location>(trial % 3), depth, dice.roll(1, 5),
+                        static_cast<PointOrder>(dice.roll(0, 1)));
+        Index step = 0;
+        for (const NamedStrategy& strategy : all_strategies()) {
+            CAPTURE(strategy.name, torus.nx, torus.ny, depth);
+            const auto exchange = tile.exchange(strategy);
+            for (int round = 0; round < 2; ++round) {
+                tile.write(++step);
+                exchange->run();
+                CHECK(tile.wrong_rows(step) == 0);
+            }
         }
     }
+}
+
+TEST_CASE("every strategy stays right over many exchanges of changing data, with ranks out of step") {
+    for (const Extent torus :
+         {Extent{6, 5}, Extent{40, 30}}) { // small messages go at once, and large ones wait for their receiver
+        const Tile tile(torus, Location::edge, 2, 5, PointOrder::per_vertex);
+        for (const NamedStrategy& strategy : all_strategies()) {
+            CAPTURE(strategy.name, torus.nx);
+            Dice dice(world().rank());
+            const auto dawdle = [&] {
+                if (dice.roll(0, 2) == 0) std::this_thread::sleep_for(std::chrono::microseconds(dice.roll(0, 2000)));
+            };
+            const auto exchange = tile.exchange(strategy);
+            int wrong = 0;
+            for (Index step = 0; step < 20; ++step) {
+                tile.write(step);
+                dawdle();
+                exchange->start();
+                dawdle();
+                exchange->wait();
+                wrong += tile.wrong_rows(step);
+            }
+            CHECK(wrong == 0);
+        }
+    }
+}
+
+TEST_CASE("waiting for a late neighbour is kept apart, and rewriting changes no value") {
+    const Tile tile({8, 8}, Location::vertex, 1, 3, PointOrder::per_vertex);
+    const auto exchange = tile.exchange(set_up_strategy());
+    tile.write(1);
+    exchange->rewrite_sent_values();
+    PhaseSeconds seconds;
+    exchange->time_into(&seconds);
+    // Rank 0 cannot start until well after its neighbours have.
+    const bool meets_root = !exchange->neighbours().empty() && exchange->neighbours().front().rank == 0;
+    std::byte token{};
+    if (meets_root) world().send({&token, 1}, 0);
+    if (world().is_root()) {
+        for (const Neighbour& neighbour : exchange->neighbours()) world().receive({&token, 1}, neighbour.rank);
+        std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    }
+    exchange->run();
+    CHECK(tile.wrong_rows(1) == 0);
+    CHECK((seconds.pack > 0 && seconds.unpack > 0 && seconds.compute == 0));
+    if (meets_root) CHECK(seconds.late > 0.02);
+}
+
+TEST_CASE("a strategy that one rank does not support is not supported on any") {
+    const NamedStrategy picky{"picky", "", [](Halo& halo) {
+                                  if (world().rank() == world().size() - 1) throw Unsupported("no such hardware");
+                                  return make_isend(halo);
+                              }};
+    const Tile tile({8, 8}, Location::vertex, 1, 3, PointOrder::per_vertex);
+    CHECK_THROWS_AS(tile.exchange(picky), NotSupported);
+    CHECK_THAT(error_of([&] { static_cast<void>(tile.exchange(picky)); }, ExitCode::failed),
+               mentions("picky is not supported here: no such hardware"));
+}
+
+TEST_CASE("an added strategy needs a new name that fits on a command line") {
+    CHECK(halo_strategies({{"My_own-2", "", make_isend}}).back().name == "My_own-2");
+    for (const char* name : {"", "ISEND", "none", "a,b", "a b", "a*"})
+        CHECK_THAT(error_of([&] { halo_strategies({{name, "", make_isend}}); }), mentions("cannot be called"));
 }
 
 } // namespace torusbench::testing

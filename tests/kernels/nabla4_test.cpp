@@ -1,6 +1,6 @@
 #include "core/arena.hpp"
 #include "kernels/folded.hpp"
-#include "kernels/nabla4.hpp"
+#include "kernels/stencils/nabla4.hpp"
 #include "support/catch.hpp"
 #include "support/dice.hpp"
 
@@ -31,8 +31,13 @@ Coefficients coefficients_of(const Site& edge) {
     return array_of<Stencil::coefficients>([&](int n) { return value_at("coefficient", edge, n); });
 }
 
+template <class Formula, class AtVertex, class AtEdge>
+double result_of(AtVertex at_vertex, AtEdge at_edge, const Coefficients& coefficients) {
+    return Formula::apply(StencilInputs{at_vertex, at_edge, nullptr}, coefficients)[0];
+}
+
 double expected_at(const Site& edge, Index level) {
-    return Stencil::apply(
+    return result_of<Stencil>(
         [&](int field, int slot) {
             return value_at(field == 0 ? "u" : "v", edge.moved(Stencil::steps[edge.kind][slot]), level);
         },
@@ -50,14 +55,15 @@ public:
           lanes_(is_ifirst() && trial.choice.simd ? vector_unit().width / bytes_of(real_) : 1),
           vertices_(numbering(Location::vertex, 1)), edges_(numbering(Location::edge, 0)), arena_(shapes()) {
         const auto& fields = arena_.fields();
-        arguments_ = {{fields[0], fields[1]}, {fields[2]}, fields[3], fields[4], fields[5], vertices_, edges_, 128};
+        arguments_ = {
+            {fields[0], fields[1]}, {fields[2]}, {fields[3]}, fields[4], {}, fields[5], vertices_, edges_, 128};
         for (Index i = -1; i <= trial.tile.nx; ++i)
             for (Index j = -1; j <= trial.tile.ny; ++j) {
                 fill_column(fields[0], vertices_, "u", {i, j});
                 fill_column(fields[1], vertices_, "v", {i, j});
             }
         for (const Site& edge : edges()) fill_edge(edge);
-        fill(arguments_.output, {0, edges_.size}, untouched);
+        fill(arguments_.outputs[0], {0, edges_.size}, untouched);
     }
 
     void run(const std::vector<Patch>& patches) const { kernel()(arguments_, region_of(patches, edges_)); }
@@ -68,7 +74,7 @@ public:
     [[nodiscard]] Index wrong_outputs(const Patch& computed) const {
         Index wrong = 0;
         for (const Site& edge : edges()) {
-            const FieldPoints point(arguments_.output, std::vector{edges_.at(edge)});
+            const FieldPoints point(arguments_.outputs[0], std::vector{edges_.at(edge)});
             for (Index level = 0; level < trial_.levels; ++level)
                 wrong +=
                     point.read(level)[0] == (computed.contains(edge) ? expected_at(edge, level) : untouched) ? 0 : 1;
@@ -81,8 +87,12 @@ private:
     [[nodiscard]] bool is_nproma() const { return trial_.traversal >= Traversal::nproma; }
 
     [[nodiscard]] StencilKernel kernel() const {
-        if (is_nproma()) return nabla4_nproma(trial_.choice.precision, trial_.traversal == Traversal::nproma_exchanged);
-        return is_ifirst() ? nabla4_ifirst(trial_.choice) : nabla4_kfirst(trial_.choice);
+        KernelChoice choice = trial_.choice;
+        choice.loop_exchange = trial_.traversal == Traversal::nproma_exchanged;
+        return nabla4_stencil().kernel(is_nproma()   ? Arrangement::nproma
+                                       : is_ifirst() ? Arrangement::ifirst
+                                                     : Arrangement::kfirst,
+                                       choice);
     }
 
     [[nodiscard]] Numbering numbering(Location location, Index halo) const {
@@ -125,7 +135,7 @@ private:
     void fill_edge(const Site& edge) const {
         fill_column(arguments_.local[0], edges_, "z", edge);
         Coefficients weights = coefficients_of(edge);
-        if (trial_.choice.simd) std::ranges::copy(Folded<Stencil>::fold(weights), weights.begin());
+        if (trial_.choice.simd) nabla4_stencil().fold(weights);
         for (Index n = 0; n < arguments_.coefficients.layout.levels; ++n)
             put(arguments_.coefficients, edges_.at(edge), n, weights[n]);
         if (trial_.choice.access == Access::strided) return;
@@ -168,12 +178,13 @@ std::vector<std::pair<Traversal, KernelChoice>> all_kernels() {
 
 TEST_CASE("the formula gives what is worked out on paper, folded or not") {
     // p = u * v1 + v * v2 = 3, 10, 17, 28. Then 4 * ((17 + 28 - 6) * 4 + (3 + 10 - 6) / 4) = 631.
-    const Coefficients c{1, 2, 3, 4, 1, 2, 2, 3, 2, 0.5};
+    Coefficients c{1, 2, 3, 4, 1, 2, 2, 3, 2, 0.5};
     const std::array<std::array<double, 4>, 2> u_and_v{{{1, 2, 3, 4}, {2, 3, 4, 4}}};
     const auto at_vertex = [&](int field, int slot) { return u_and_v[field][slot]; };
     const auto at_edge = [](int) { return 3.0; };
-    CHECK(Stencil::apply(at_vertex, at_edge, c) == 631);
-    CHECK(Folded<Stencil>::apply(at_vertex, at_edge, Folded<Stencil>::fold(c)) == 631);
+    CHECK(result_of<Stencil>(at_vertex, at_edge, c) == 631);
+    nabla4_stencil().fold(c);
+    CHECK(result_of<Folded<Stencil>>(at_vertex, at_edge, c) == 631);
 }
 
 TEST_CASE("every kernel computes its region and nothing else, and two halves equal the whole") {

@@ -36,7 +36,7 @@ private:
         Plan made;
         made.parameters = {{"name", std::string{name}}};
         made.traffic = {.points = world().rank() + 1, .read = bytes};
-        made.consumes_input = true; // no calibration, so this is quick
+        made.consumes_input = true;
         made.build = [this, name] {
             built += name;
             auto instance = std::make_unique<Fake>([alive = alive_](int) { std::this_thread::yield(); });
@@ -89,6 +89,38 @@ TEST_CASE("a record has every rank's samples, the reduced verdict and the best l
         CHECK(to_text(record.limit.parameters) == "name=Y");
         CHECK(record.limit.bytes == Bytes{1'000'000'000} * ranks);
     }
+}
+
+TEST_CASE("a case that is not supported is left out, and the others are measured") {
+    WatchedGroup watched(1);
+    watched.group.cases[2].plan.build = []() -> std::unique_ptr<Instance> { throw NotSupported("no such thing"); };
+    Names measured;
+    for (const CaseRecord& record : watched.measure(4)) measured.push_back(record.measured.variant);
+    CHECK(measured == Names{"a", "b", "d", "e"});
+}
+
+TEST_CASE("phases are kept for each rank, and overlap is held against calls without it") {
+    struct Phased : Fake {
+        Phased() : Fake([](int) {}) {}
+        Phases run_in_phases() override {
+            return {{"stage", false, {.compute = 3}},
+                    {"exchange", true, {.wait = 1.0 + world().rank()}, {.messages = 2}}};
+        }
+        double run_without_overlap() override { return 8; }
+    };
+    WatchedGroup watched(1);
+    Plan& plan = watched.group.cases[0].plan;
+    plan.has_phases = plan.overlaps = plan.communicates = true;
+    plan.build = [] { return std::make_unique<Phased>(); };
+    const auto records = watched.measure(6);
+    const double mean_wait = (world().size() + 1) / 2.0;
+    CHECK(records[0].ranks.back().phases.at(1).seconds.wait == close_to(world().size(), 1e-9));
+    CHECK(records[0].exchanges().seconds.wait == close_to(mean_wait, 1e-9));
+    CHECK(records[0].exchanges().volume.messages == 2 * world().size());
+    CHECK(records[0].share_of(records[0].phases().at(0)) == close_to(3 / (3 + mean_wait), 1e-9));
+    const OverlapRecord overlap = records[0].overlap.value();
+    CHECK((overlap.exchange == 8 && overlap.saved.samples == 6));
+    CHECK((records[1].phases().empty() && !records[1].overlap));
 }
 
 TEST_CASE("a wrong result on one rank stops the group on all") {

@@ -50,11 +50,21 @@ TEST_CASE("a call that consumes its input is timed singly, after a reset") {
     Plan plan;
     plan.consumes_input = true;
     Sampler sampler(job, plan, instance);
-    CHECK(sampler.calibrate() == 1);
-    sampler.loaded(1, 3);
-    sampler.solo(1, 3);
-    CHECK(made >= 3);
+    sampler.loaded(4, 3);
+    sampler.solo(4, 3);
+    CHECK(made >= 12);
     CHECK(instance.resets == made);
+}
+
+TEST_CASE("slow resets keep a sample to one call") {
+    struct SlowToReset : Fake {
+        using Fake::Fake;
+        void reset() override { std::this_thread::sleep_for(10ms); }
+    } instance([](int) {});
+    const Job job(world(), node(), 1);
+    Plan plan;
+    plan.consumes_input = true;
+    CHECK(Sampler(job, plan, instance).calibrate() == 1);
 }
 
 TEST_CASE("in solo samples the other ranks sleep") {

@@ -16,7 +16,7 @@ Outcome Program::run(const std::string& words, int ranks, const Names& wrapper) 
     Names command{"env", "--chdir", folder / "", "timeout", "120"};
     if (ranks > 1) command.insert(command.end(), {MPIEXEC, MPIEXEC_NUMPROC_FLAG, std::to_string(ranks)});
     command.insert(command.end(), wrapper.begin(), wrapper.end());
-    command.emplace_back(BENCH_MPI);
+    command.push_back(binary);
     std::ranges::copy(split(words, ' '), std::back_inserter(command));
     std::vector<char*> arguments;
     for (std::string& word : command) arguments.push_back(word.data());

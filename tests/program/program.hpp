@@ -30,6 +30,7 @@ struct Program {
                                                       const Names& wrapper = {}) const;
 
     Scratch folder;
+    std::string binary = BENCH_MPI;
 };
 
 int occurrences(const std::string& text, const std::string& part);

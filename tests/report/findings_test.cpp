@@ -1,5 +1,6 @@
 #include "records.hpp"
 #include "report/findings.hpp"
+#include "report/phase_tables.hpp"
 #include "report/progress.hpp"
 #include "report/table.hpp"
 #include "report/terminal.hpp"
@@ -32,7 +33,7 @@ TEST_CASE("the best variant's gain is split into layout, tuning and strides") {
 TEST_CASE("when a table variant is the fastest, the split says what strides would give") {
     auto group = made_up_group();
     group.back() = made_up_case("structured-kfirst-simd", group.back().lineage, 5e-3, 5e-3);
-    CHECK_THAT(in_one_line(group_findings(group)), mentions("strides not used; they would give 0.50x"));
+    CHECK_THAT(in_one_line(group_findings(group)), mentions("strides not used, for a factor of 0.50x"));
 }
 
 TEST_CASE("a gain is not split when a variant in between was not measured") {
@@ -49,6 +50,41 @@ TEST_CASE("a partner must have the same parameters") {
                             made_up_case("strided", strided, 2, 2, normal)};
     CHECK(speedup_of(group[2], group)->loaded.value == 2);
     CHECK_FALSE(speedup_of(group[2], std::span(group).first(1)));
+}
+
+TEST_CASE("a partner must have the same strategy, but its auto may have come to another value") {
+    std::vector group{made_up_case("separate", {}, 1, 1, {{"block_y", Index{270}}}),
+                      made_up_case("separate", {}, 6, 6, {{"block_y", Index{270}}}),
+                      made_up_case("fused", {"separate", "separate", "fusion"}, 2, 2, {{"block_y", Index{36}}})};
+    group[1].measured.halo = group[2].measured.halo = "rma";
+    CHECK_FALSE(speedup_of(group[2], group));
+    for (CaseRecord& record : group) record.automatic = {"block_y"};
+    CHECK(speedup_of(group[2], group)->loaded.value == 3);
+}
+
+TEST_CASE("strategies are ranked by the whole call, and a case without exchanges cannot win") {
+    std::vector<CaseRecord> group;
+    for (const auto& [halo, seconds] : {std::pair{"none", 1.0}, {"isend", 4.0}, {"rma", 2.01}, {"shared", 2.0}}) {
+        group.push_back(made_up_case("fused", {}, seconds, seconds));
+        group.back().measured.halo = halo;
+    }
+    CHECK_THAT(in_one_line(group_findings(group)),
+               mentions("the whole call of fused: shared the fastest rma a tie, 1.00x") &&
+                   mentions("isend slower, 0.50x") &&
+                   mentions("The fastest is fused with halo=shared, tied with fused with halo=rma."));
+}
+
+TEST_CASE("phases are shown as shares, exchanges by their parts, and overlap by what it hid") {
+    std::vector group{made_up_case("unstructured-kfirst-simd", {}, 1, 1)};
+    CHECK(phase_tables(group).empty());
+    group[0].measured.halo = "isend";
+    const Phase exchange{"exchange", true, {0, 1e-6, 2e-6, 3e-6, 4e-6}, {3, 1, 1024, 2048, 8}};
+    for (RankRecord& rank : group[0].ranks) rank.phases = {exchange, {"nabla4", false, {80e-6}}, exchange};
+    group[0].overlap = {{5e-6, -2e-6, 8e-6, 8}, 20e-6};
+    CHECK_THAT(in_one_line(phase_tables(group)),
+               mentions("exchange nabla4 exchange unstructured-kfirst-simd 10% 80% 10%") &&
+                   mentions("simd 2.00 4.00 6.00 8.00 12 4.0 KiB 8.0 KiB 32 B") &&
+                   mentions("simd 20.0 5.00 25% -10% to 40%"));
 }
 
 TEST_CASE("a row holds the figures that its samples give") {

@@ -1,28 +1,44 @@
 #pragma once
 
+#include "support/faulty_strategies.hpp"
 #include "support/mpi.hpp"
-#include "workloads/nabla4/workload.hpp"
+#include "workloads/catalogue.hpp"
 
 namespace torusbench::testing {
 
-inline Problem problem_on(const GridChoice& grid, Index levels, Precision precision = Precision::all_double) {
-    return {"nabla4", grid, Mode::partition, levels, precision, 1, ""};
+inline Problem problem_on(const GridChoice& grid, Index levels, Precision precision = Precision::all_double,
+                          const std::string& workload = "nabla4") {
+    return {workload, grid, Mode::partition, levels, precision, 1, ""};
 }
 
 inline GridChoice torus(Index nx, Index ny) { return {GridChoice::Kind::torus, {nx, ny}, ""}; }
 inline GridChoice grid_file(const std::string& path) { return {GridChoice::Kind::file, {}, path}; }
 
-inline Names all_variants() { return names_of(nabla4::workload().variants); }
+inline Workload workload_named(const std::string& name) {
+    const auto all = catalogue(halo_strategies(faulty_strategies()));
+    return all[find_name(name, names_of(all), "workload")];
+}
 
-/// With the variant's defaults, but for those of `settings` that it has.
+inline Names mesh_workloads() { return {"nabla4", "interpolate", "verts2cells", "diffusion"}; }
+
+inline Names all_variants(const std::string& workload = "nabla4") {
+    return names_of(workload_named(workload).variants);
+}
+
+/// With the defaults, but for those of `settings` that apply. They may name a "halo".
+inline Planned planned(const Job& job, const Workload& workload, const Problem& problem, const std::string& name,
+                       const Values& settings = {}) {
+    const Variant& variant = workload.variants[find_name(name, names_of(workload.variants), "variant")];
+    Case wanted{problem, name, {}, settings.contains("halo") ? to_text(settings.at("halo")) : workload.default_halo};
+    for (const auto& parameters : {variant.parameters, workload.parameters})
+        for (const Parameter& parameter : parameters)
+            wanted.parameters[parameter.name] =
+                settings.contains(parameter.name) ? settings.at(parameter.name) : parameter.fallback;
+    return variant.plan(wanted, job);
+}
+
 inline Plan plan_of(const Job& job, const Problem& problem, const std::string& name, const Values& settings = {}) {
-    const Workload workload = nabla4::workload();
-    const Variant& variant = workload.variants[find_name(name, all_variants(), "variant")];
-    Case wanted{problem, name, {}};
-    for (const Parameter& parameter : variant.parameters)
-        wanted.parameters[parameter.name] =
-            settings.contains(parameter.name) ? settings.at(parameter.name) : parameter.fallback;
-    return std::get<Plan>(variant.plan(wanted, job));
+    return std::get<Plan>(planned(job, workload_named(problem.workload), problem, name, settings));
 }
 
 /// The first mismatch of any rank, and the checksum of all.

@@ -76,6 +76,26 @@ TEST_CASE("every variant writes fields in a renumbered file's own numbering") {
     }
 }
 
+TEST_CASE("every workload verifies on a renumbered file, and reads back what it wrote in any container") {
+    const SharedScratch scratch;
+    const Job job(world(), node(), 1);
+    world().on_root([&] { write_arrays(scratch / "grid.nc", arrays_of(shuffled(tables_of(icon_torus({7, 9})), 3))); });
+    for (const std::string& workload : mesh_workloads()) {
+        CAPTURE(workload);
+        Problem problem = problem_on(grid_file(scratch / "grid.nc"), 3, Precision::all_double, workload);
+        const Arrays written = written_fields(job, problem, "unstructured-nproma", scratch / (workload + ".nc"));
+        const double checksum = verdict_of(*plan_of(job, problem, "structured-ifirst").build()).checksum;
+        world().on_root([&] { write_arrays(scratch / (workload + "4.nc"), written, Container::netcdf4); });
+        problem.seed = 99;
+        for (const char* suffix : {".nc", "4.nc"}) {
+            problem.field_file = scratch / (workload + suffix);
+            const Verdict verdict = verdict_of(*plan_of(job, problem, all_variants(workload).back()).build());
+            CHECK(verdict.mismatch.value_or("").empty());
+            CHECK(verdict.checksum == close_to(checksum));
+        }
+    }
+}
+
 TEST_CASE_METHOD(RoundTrip, "a field file gives the inputs, also after other tools have saved it") {
     const double checksum = sum_of_sizes(fields.at("z_nabla4_e2"));
     double tolerance = 1e-12;
@@ -129,14 +149,19 @@ TEST_CASE("every variant meets GT4Py's result on a real ICON torus", "[.real-dat
     const auto data = real_data();
     if (!data) return;
     const Job job(world(), node(), 1);
-    const std::string path = *data + "/fields/gt4py_nabla4.nc";
-    Problem problem =
-        problem_on(grid_file(*data + "/grids/torus_100000_100000_24576.nc"), nabla4::workload().levels_in(path));
-    problem.field_file = path;
-    for (const std::string& variant : all_variants()) {
-        const Verdict verdict = verdict_of(*plan_of(job, problem, variant).build());
-        CHECK(verdict.mismatch.value_or("").empty());
-        CHECK(verdict.checksum == close_to(sum_of_sizes(read_arrays(path).at("z_nabla4_e2"))));
+    for (const auto& [workload, outputs] :
+         {std::pair{"nabla4", Names{"z_nabla4_e2"}}, {"interpolate", {"p_u_out", "p_v_out"}}}) {
+        const std::string path = fmt::format("{}/fields/gt4py_{}.nc", *data, workload);
+        Problem problem = problem_on(grid_file(*data + "/grids/torus_100000_100000_24576.nc"),
+                                     workload_named(workload).levels_in(path), Precision::all_double, workload);
+        problem.field_file = path;
+        double checksum = 0;
+        for (const std::string& output : outputs) checksum += sum_of_sizes(read_arrays(path).at(output));
+        for (const std::string& variant : all_variants()) {
+            const Verdict verdict = verdict_of(*plan_of(job, problem, variant).build());
+            CHECK(verdict.mismatch.value_or("").empty());
+            CHECK(verdict.checksum == close_to(checksum));
+        }
     }
 }
 

@@ -1,7 +1,8 @@
 #include "cases.hpp"
-#include "kernels/nabla4.hpp"
+
 #include "support/catch.hpp"
-#include "workloads/nabla4/instance.hpp"
+#include "workloads/icon/recipes.hpp"
+#include "workloads/mesh/plan.hpp"
 
 #include <limits>
 
@@ -11,34 +12,31 @@ namespace torusbench::testing {
 namespace {
 
 void right_kernel(const StencilArguments& arguments, const Region& region) {
-    nabla4_kfirst({Access::strided})(arguments, region);
+    nabla4_stencil().kernel(Arrangement::kfirst, {Access::strided})(arguments, region);
 }
 
 double& last_output(const StencilArguments& arguments) {
-    return arguments.output.as<double>()[arguments.output.layout.size() - 1];
+    return arguments.outputs[0].as<double>()[arguments.outputs[0].layout.size() - 1];
 }
 
-Index& entry_for(HaloPattern& pattern, Index halo_point) {
-    for (HaloNeighbour& neighbour : pattern)
-        if (const auto found = std::ranges::find(neighbour.receive, halo_point); found != neighbour.receive.end())
-            return *found;
-    throw failure("the pattern lacks halo point {}", halo_point);
-}
+StencilKernel kernel_under_test = nullptr;
 
-/// `spoil` gets the pattern's entries for two halo points that the stencil reads.
-std::optional<std::string> mismatch_with(StencilKernel kernel, const std::function<void(Index&, Index&)>& spoil = {}) {
+std::optional<std::string> mismatch_with(StencilKernel kernel) {
     const Job job(world(), node(), 1);
-    const bool spoilt = world().rank() == world().size() - 1;
-    const Problem problem = problem_on(torus(12, 10), 5);
-    nabla4::Setup setup{problem, std::make_shared<Domain>(world(), problem.grid, problem.mode), Storage{},
-                        Access::strided};
-    setup.kernel = spoilt ? kernel : right_kernel;
-    HaloPattern pattern = setup.domain->halo_pattern(1, setup.vertices());
-    if (spoilt && spoil)
-        spoil(entry_for(pattern, setup.vertices().at({-1, 1})), entry_for(pattern, setup.vertices().at({-1, 2})));
-    const auto instance = nabla4::build_instance(job, setup, pattern);
+    kernel_under_test = world().rank() == world().size() - 1 ? kernel : right_kernel;
+    Recipe recipe = nabla4_recipe(RealTypes(Precision::all_double));
+    recipe.stages[0].stencil.kernels.fill([](const KernelChoice&) { return kernel_under_test; });
+    DomainCache domains;
+    const Case wanted{problem_on(torus(12, 10), 5), "", {{"overlap", Index{0}}}};
+    const auto instance =
+        std::get<Plan>(plan_mesh_case(recipe, {Access::strided}, wanted, job, domains, set_up_strategy())).build();
     instance->run(1);
     return verdict_of(*instance).mismatch;
+}
+
+/// The first value of the halo column at (-1, j).
+double& in_halo(const StencilArguments& arguments, Index j) {
+    return arguments.gathered[0].as<double>()[arguments.gathered[0].layout.offset(arguments.source.at({-1, j}))];
 }
 
 } // namespace
@@ -78,9 +76,11 @@ TEST_CASE("a kernel that swaps its fields is caught") {
     }));
 }
 
-TEST_CASE("a halo with two points swapped, or one left out, is caught") {
-    CHECK(mismatch_with(right_kernel, [](Index& first, Index& second) { std::swap(first, second); }));
-    CHECK(mismatch_with(right_kernel, [](Index& first, Index& second) { first = second; }));
+TEST_CASE("a halo that holds another point's value is caught, though no exchange is timed") {
+    CHECK(mismatch_with([](const StencilArguments& arguments, const Region& region) {
+        in_halo(arguments, 1) = in_halo(arguments, 2);
+        right_kernel(arguments, region);
+    }));
 }
 
 } // namespace torusbench::testing

@@ -3,7 +3,6 @@
 #include "core/arena.hpp"
 #include "kernels/stream.hpp"
 #include "parallel/team.hpp"
-#include "workloads/tuning.hpp"
 
 #include <cmath>
 #include <limits>

@@ -1,0 +1,41 @@
+#include "halo/strategies.hpp"
+
+#include "core/case.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+#include <cctype>
+
+namespace torusbench {
+
+NamedStrategy set_up_strategy() { return {"isend", "nonblocking sends and receives", make_isend}; }
+
+Names halo_names(const Strategies& strategies) {
+    Names names = names_of(strategies);
+    names.insert(names.begin(), no_halo);
+    return names;
+}
+
+Strategies halo_strategies(const Strategies& others) {
+    Strategies all{{"sendrecv", "a blocking MPI_Sendrecv with one neighbour after the other", make_sendrecv},
+                   set_up_strategy(),
+                   {"persistent", "requests that are made once and restarted", make_persistent},
+                   {"datatype", "derived datatypes over the fields, without packing", make_datatype},
+                   {"neighbor", "one collective on a graph communicator", make_neighbor},
+                   {"rma", "one-sided puts into the neighbours' windows", make_rma},
+                   {"shared", "shared memory within a node, and messages between nodes", make_shared_memory}};
+    for (const NamedStrategy& other : others) {
+        const auto plain = [](unsigned char letter) {
+            return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
+        };
+        const auto is_taken = [&](const NamedStrategy& earlier) { return same_name(earlier.name, other.name); };
+        if (other.name.empty() || !std::ranges::all_of(other.name, plain) || same_name(other.name, no_halo) ||
+            std::ranges::any_of(all, is_taken))
+            throw bad_input("a halo strategy cannot be called '{}'. Choose a new name of letters, digits, - and _",
+                            other.name);
+        all.push_back(other);
+    }
+    return all;
+}
+
+} // namespace torusbench

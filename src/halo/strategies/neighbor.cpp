@@ -1,0 +1,52 @@
+#include "halo/strategies.hpp"
+#include "halo/strategies/buffers.hpp"
+
+namespace torusbench {
+namespace {
+
+/// On a Cartesian communicator, Open MPI swaps blocks where a periodic side has 1 or 2 ranks. A graph with one
+/// entry per neighbour has no such doubt, and also fits the shifted wrap.
+class NeighborCollective final : public HaloStrategy {
+public:
+    explicit NeighborCollective(Halo& halo) : halo_(halo) {
+        const auto neighbours = halo.neighbours();
+        std::vector<int> ranks(sent_.size());
+        for (std::size_t n = 0; n < neighbours.size(); ++n) {
+            ranks[n] = neighbours[n].rank;
+            sent_[n] = neighbours[n].send.bytes;
+            received_[n] = neighbours[n].receive.bytes;
+        }
+        const int degree = mpi_count(neighbours.size());
+        check_supported(MPI_Dist_graph_create_adjacent(halo.communicator(), degree, ranks.data(), received_.data(),
+                                                       degree, ranks.data(), sent_.data(), MPI_INFO_NULL, 0, &graph_),
+                        "MPI_Dist_graph_create_adjacent");
+    }
+
+    ~NeighborCollective() override { MPI_Comm_free(&graph_); }
+
+    void start() override {
+        for (std::size_t n = 0; n < halo_.neighbours().size(); ++n) halo_.pack(halo_.neighbours()[n], outgoing_[n]);
+        check_mpi(MPI_Ineighbor_alltoallv(outgoing_[0], sent_.data(), outgoing_.starts(), MPI_BYTE, incoming_[0],
+                                          received_.data(), incoming_.starts(), MPI_BYTE, graph_, &request_));
+    }
+
+    void wait() override {
+        wait_all({&request_, 1});
+        for (std::size_t n = 0; n < halo_.neighbours().size(); ++n) halo_.unpack(halo_.neighbours()[n], incoming_[n]);
+    }
+
+private:
+    Halo& halo_;
+    Buffers outgoing_{halo_.neighbours(), &Neighbour::send};
+    Buffers incoming_{halo_.neighbours(), &Neighbour::receive};
+    std::vector<int> sent_ = std::vector<int>(halo_.neighbours().size() + 1); ///< never null
+    std::vector<int> received_ = sent_;
+    MPI_Comm graph_ = MPI_COMM_NULL;
+    MPI_Request request_ = MPI_REQUEST_NULL;
+};
+
+} // namespace
+
+std::unique_ptr<HaloStrategy> make_neighbor(Halo& halo) { return std::make_unique<NeighborCollective>(halo); }
+
+} // namespace torusbench

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/arena.hpp"
+#include "workloads/mesh/setup.hpp"
+
+#include <map>
+
+namespace torusbench {
+
+/// An instance's arrays, with the owned points of its inputs, its coefficients and its tables filled in.
+class Fields {
+public:
+    explicit Fields(const Setup& setup);
+
+    [[nodiscard]] const FieldView& operator[](const Variable& field) const { return by_key_.at(setup_.key_of(field)); }
+    [[nodiscard]] std::vector<FieldView> operator[](const Variables& fields) const;
+
+    /// With all fields in the tile's numbering.
+    [[nodiscard]] StencilArguments arguments_of(const Stage& stage) const;
+
+private:
+    const Setup& setup_;
+    Arena arena_;
+    std::map<std::string, FieldView> by_key_;
+};
+
+} // namespace torusbench

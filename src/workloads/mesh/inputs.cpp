@@ -1,0 +1,110 @@
+#include "workloads/mesh/inputs.hpp"
+
+#include "core/error.hpp"
+#include "core/limits.hpp"
+
+#include <cmath>
+
+namespace torusbench {
+namespace {
+
+constexpr const char* role = "field file";
+
+std::string position_in(const Variable& variable, Index row, Index point) {
+    if (variable.shape == Variable::Shape::scalar) return {};
+    if (variable.row_dimension().empty()) return fmt::format(" at {} {} (from 0)", variable.point_dimension(), point);
+    return fmt::format(" at {} {}, row {} (both from 0)", variable.point_dimension(), point, row);
+}
+
+NetcdfArray find_array(const NetcdfReader& file, const Variable& variable) {
+    return file.array(variable.name, variable.row_dimension(), variable.point_dimension());
+}
+
+} // namespace
+
+Inputs::Inputs(const Problem& problem, const Domain& domain)
+    : domain_(domain), levels_(problem.levels), seeded_(problem.seed) {
+    if (!problem.field_file.empty()) file_.emplace(problem.field_file, role);
+}
+
+NetcdfArray Inputs::array_of(const Variable& variable) const {
+    NetcdfArray array = find_array(*file_, variable);
+    const Index points = variable.point_count(domain_.lattice().extent(), levels_);
+    if (array.points != points)
+        throw bad_input("{} has {} = {}, but the grid {} has {}. Name the file's own grid with --grid", file_->label(),
+                        variable.point_dimension(), array.points, domain_.name(), points);
+    if (array.rows != variable.row_count(levels_))
+        throw bad_input("{} has {} with {} = {}, not {}", file_->label(), variable.name, variable.row_dimension(),
+                        array.rows, variable.row_count(levels_));
+    return array;
+}
+
+void Inputs::check_shape(const Variable& variable) const {
+    if (file_) static_cast<void>(array_of(variable));
+}
+
+std::vector<double> Inputs::gather(const NetcdfArray& array, Index row, std::span<const Index> ids) const {
+    // Reading across a small gap is quicker than another request.
+    constexpr Index widest_gap = 1024;
+    constexpr Index longest = Index{1} << 16;
+    std::vector<double> values(ids.size());
+    for (std::size_t first = 0, end = 0; first < ids.size(); first = end) {
+        for (++end; end < ids.size() && ids[end] - ids[end - 1] <= widest_gap && ids[end] - ids[first] < longest;)
+            ++end;
+        const auto stretch = file_->read(array, row, {ids[first], ids[end - 1] + 1});
+        for (std::size_t n = first; n < end; ++n) values[n] = stretch[ids[n] - ids[first]];
+    }
+    return values;
+}
+
+std::vector<double> Inputs::read(const Variable& input, Index row, std::span<const Index> ids) const {
+    std::vector<double> values(ids.size());
+    if (file_) {
+        const NetcdfArray array = array_of(input);
+        values = gather(array, row, ids);
+        for (std::size_t n = 0; n < ids.size(); ++n)
+            if (values[n] == array.fill_value || !std::isfinite(rounded_to(input.type, values[n])))
+                throw bad_input(
+                    "{} holds {} in {}{}. Inputs must be finite in the chosen precision, and not the fill value",
+                    file_->label(), values[n], input.name, position_in(input, row, ids[n]));
+    } else {
+        const Seeded seeded = seeded_.branch(input.name).branch(row);
+        for (std::size_t n = 0; n < ids.size(); ++n) values[n] = seeded.uniform(ids[n], input.low, input.high);
+        if (input.is_orientation)
+            for (double& value : values) value = std::copysign(1.0, value);
+    }
+    if (input.type == ValueType::float32)
+        for (double& value : values) value = static_cast<float>(value);
+    return values;
+}
+
+double Inputs::at_level(const Variable& input, Index level) const {
+    const Index point = input.shape == Variable::Shape::scalar ? 0 : level;
+    return read(input, 0, {&point, 1}).front();
+}
+
+std::optional<ValueType> Inputs::type_in_file(const Variable& variable) const {
+    if (!file_ || !file_->has(variable.name)) return std::nullopt;
+    return array_of(variable).variable.type;
+}
+
+std::vector<std::optional<double>> Inputs::expected(const Variable& output, Index row,
+                                                    std::span<const Index> ids) const {
+    const NetcdfArray array = array_of(output);
+    std::vector<std::optional<double>> values;
+    for (const double value : gather(array, row, ids)) {
+        const bool filled = value == array.fill_value || (std::isnan(value) && std::isnan(array.fill_value));
+        values.push_back(filled ? std::nullopt : std::optional(value));
+    }
+    return values;
+}
+
+Index levels_in_field_file(const std::string& path, const Variable& variable) {
+    const NetcdfReader file(path, role);
+    const Index levels = find_array(file, variable).rows;
+    if (levels < 1 || levels > limits::levels)
+        throw bad_input("{} has {} levels; there must be from 1 to {}", file.label(), levels, limits::levels);
+    return levels;
+}
+
+} // namespace torusbench

@@ -1,0 +1,29 @@
+#include "workloads/mesh/recipe.hpp"
+
+namespace torusbench {
+
+Variables Recipe::inputs() const {
+    Names known;
+    for (const Stage& stage : stages)
+        for (const Variable& output : stage.outputs) known.push_back(output.name);
+    Variables all;
+    for (const auto list : {&Stage::gathered, &Stage::local, &Stage::coefficients, &Stage::per_level})
+        for (const Stage& stage : stages)
+            for (const Variable& variable : stage.*list)
+                if (std::ranges::count(known, variable.name) == 0) known.push_back(all.emplace_back(variable).name);
+    return all;
+}
+
+Traffic Recipe::traffic(Extent tile, Index levels) const {
+    const auto values = [&](const Variable& variable) {
+        return variable.point_count(tile, levels) * variable.row_count(levels);
+    };
+    Traffic traffic;
+    traffic.points = values(outputs().front());
+    for (const Variable& input : inputs()) traffic.read += values(input) * bytes_of(input.type);
+    for (const Variable& output : outputs()) traffic.written += values(output) * bytes_of(output.type);
+    for (const Stage& stage : stages) traffic.flops += values(stage.outputs.front()) * stage.stencil.flops;
+    return traffic;
+}
+
+} // namespace torusbench

@@ -1,0 +1,79 @@
+#include "workloads/mesh/tuning.hpp"
+
+namespace torusbench {
+namespace {
+
+Parameter or_automatic(Parameter parameter) {
+    parameter.choices = {automatic};
+    parameter.fallback = automatic;
+    return parameter;
+}
+
+/// The fields and coefficients that a call goes through.
+Bytes footprint(const Setup& setup) {
+    Bytes bytes = 0;
+    for (const Array& array : setup.arrays())
+        if (array.location && array.shape.type != ValueType::int32)
+            bytes += setup.domain->owned(*array.location) * array.shape.layout.levels * bytes_of(array.shape.type);
+    return bytes;
+}
+
+/// The widest kfirst block whose reused rows fit the L2.
+Index row_in_l2(const Setup& setup, const Job& job, Index longest_row) {
+    const Bytes column = setup.levels() * bytes_of(RealTypes(setup.wanted.problem.precision).wp);
+    const Index columns = job.places.front().hardware.l2_bytes / column;
+    // Three rows of two vertex fields, or two rows of edges. Shorter rows cost more than they save.
+    if (!setup.fused) return std::max<Index>(columns / 6, 32);
+    // The rings and the rows of the input. Even strips, since each recomputes its sides.
+    const Index widest = std::max<Index>(columns / 45, 16);
+    return ceil_div(longest_row, ceil_div(longest_row, widest));
+}
+
+} // namespace
+
+Values Tuning::as_parameters() const {
+    return {{"stores", name_of(stores)}, {"prefetch", prefetch}, {"block_x", block.nx}, {"block_y", block.ny}};
+}
+
+std::vector<Parameter> tuning_parameters() {
+    constexpr Index largest_block = Index{1} << 30;
+    return {
+        choice_parameter("stores", "streaming stores bypass the caches",
+                         {automatic, name_of(Stores::normal), name_of(Stores::streaming)}),
+        or_automatic(integer_parameter("prefetch", "bytes to fetch ahead; 0 for none", 0, 0, Index{1} << 20)),
+        or_automatic(integer_parameter("block_x", "a cache block's vertices in x; 0 for all", 0, 0, largest_block)),
+        or_automatic(integer_parameter("block_y", "a cache block's vertices in y; 0 for all", 0, 0, largest_block))};
+}
+
+std::variant<Tuning, Refusal> choose_tuning(const Setup& setup, const Job& job) {
+    const Case& wanted = setup.wanted;
+    const VectorUnit unit = vector_unit();
+    const bool ifirst = setup.storage.arrangement == Arrangement::ifirst;
+    const auto largest =
+        job.world.max({static_cast<double>(footprint(setup)), static_cast<double>(setup.domain->extent().ny)});
+    const auto longest_row = static_cast<Index>(largest[1]);
+    // Streaming stores and prefetches only cost time while the data stays in the cache.
+    const bool outgrows_cache = largest[0] > static_cast<double>(job.l3_share);
+    const auto given_or = [&](const char* name, Index otherwise) {
+        return wanted.parameters.at(name) == Value(automatic) ? otherwise : wanted.integer(name);
+    };
+
+    const std::string& stores = wanted.choice("stores");
+    const bool streaming =
+        stores == automatic ? outgrows_cache && unit.has_streaming_stores : stores == name_of(Stores::streaming);
+    if (streaming && !unit.has_streaming_stores)
+        return Refusal{fmt::format("the vector target {} has no streaming stores", unit.target)};
+
+    Tuning tuning;
+    tuning.stores = streaming ? Stores::streaming : Stores::normal;
+    // ifirst reads a dozen streams at once and kfirst three, so that each looks less far ahead.
+    tuning.prefetch = given_or("prefetch", !outgrows_cache ? 0 : ifirst ? 384 : 2048);
+    // kfirst keeps three rows of columns in the L2, and ifirst the coefficients of about 1,000 vertices.
+    tuning.block.ny = given_or("block_y", ifirst ? 512 : row_in_l2(setup, job, longest_row));
+    const Index row = tuning.block.ny > 0 ? std::min(tuning.block.ny, longest_row) : longest_row;
+    tuning.block.nx = given_or("block_x", ifirst ? std::max<Index>(1, 1024 / row) : 0);
+    tuning.row_alignment = ifirst ? unit.width / bytes_of(RealTypes(wanted.problem.precision).wp) : 1;
+    return tuning;
+}
+
+} // namespace torusbench

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "bench/plan.hpp"
+#include "kernels/kernel.hpp"
+#include "parallel/job.hpp"
+#include "workloads/mesh/setup.hpp"
+
+#include <variant>
+#include <vector>
+
+namespace torusbench {
+
+/// The settings of a `-simd` variant. They depend on the layout and never on the access, so that a table
+/// variant and its strided partner get the same.
+struct Tuning {
+    Stores stores = Stores::normal;
+    Extent block;
+    Bytes prefetch = 0;
+    Index row_alignment = 1;
+
+    [[nodiscard]] Values as_parameters() const;
+};
+
+std::vector<Parameter> tuning_parameters();
+
+/// Collective, so that `auto` means the same on all ranks.
+std::variant<Tuning, Refusal> choose_tuning(const Setup& setup, const Job& job);
+
+} // namespace torusbench

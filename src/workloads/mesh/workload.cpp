@@ -1,0 +1,71 @@
+#include "workloads/mesh/workload.hpp"
+
+#include "workloads/mesh/plan.hpp"
+
+#include <array>
+
+namespace torusbench {
+namespace {
+
+struct Entry {
+    const char* name;
+    Style style;
+    const char* parent;
+    const char* summary;
+
+    [[nodiscard]] Lineage lineage() const {
+        if (*parent == '\0') return {"", "", "", "ICON today"};
+        if (style.access == Access::table) return {"", parent, style.simd ? "tuning" : "layout"};
+        return {parent, parent, style.fused ? "fusion" : "strides"};
+    }
+};
+
+using enum Access;
+using enum Arrangement;
+
+// clang-format off
+constexpr auto entries = std::to_array<Entry>({
+    {"unstructured-nproma", {table, nproma}, "", "what ICON does today: tables, in blocks of nproma points"},
+    {"unstructured-ifirst", {table, ifirst}, "unstructured-nproma", "tables, a level's points together, plain loops"},
+    {"structured-ifirst", {strided, ifirst}, "unstructured-ifirst", "strides, a level's points together, plain loops"},
+    {"unstructured-kfirst", {table, kfirst}, "unstructured-nproma", "tables, a column's levels together, plain loops"},
+    {"structured-kfirst", {strided, kfirst}, "unstructured-kfirst", "strides, a column's levels together, plain loops"},
+    {"unstructured-ifirst-simd", {table, ifirst, true}, "unstructured-ifirst",
+     "tables, a level's points together, tuned"},
+    {"structured-ifirst-simd", {strided, ifirst, true}, "unstructured-ifirst-simd",
+     "strides, a level's points together, tuned"},
+    {"unstructured-kfirst-simd", {table, kfirst, true}, "unstructured-kfirst",
+     "tables, a column's levels together, tuned"},
+    {"structured-kfirst-simd", {strided, kfirst, true}, "unstructured-kfirst-simd",
+     "strides, a column's levels together, tuned"},
+    {"structured-kfirst-fused", {strided, kfirst, true, true}, "structured-kfirst-simd",
+     "one exchange of a deeper halo, then all stages per cache block"}});
+// clang-format on
+
+} // namespace
+
+Workload mesh_workload(const std::string& name, const std::string& summary, RecipeMaker make,
+                       const Strategies& strategies) {
+    const Recipe outline = make(RealTypes(Precision::all_double));
+    const auto domains = std::make_shared<DomainCache>();
+
+    Workload workload{name, summary, {}};
+    for (const Entry& entry : entries) {
+        if (entry.style.fused && outline.fusion.empty()) continue;
+        const auto plan = [=, style = entry.style](const Case& wanted, const Job& job) {
+            const NamedStrategy strategy =
+                wanted.times_halo() ? strategies[find_name(wanted.halo, names_of(strategies), "halo strategy")]
+                                    : set_up_strategy();
+            return plan_mesh_case(make(RealTypes(wanted.problem.precision)), style, wanted, job, *domains, strategy);
+        };
+        workload.variants.push_back({entry.name, entry.summary, entry.lineage(), entry.style.parameters(), plan});
+    }
+    workload.levels_in = [field = outline.inputs().front()](const std::string& path) {
+        return levels_in_field_file(path, field);
+    };
+    workload.halos = halo_names(strategies);
+    if (outline.stages.size() > 1) workload.default_halo = set_up_strategy().name;
+    return workload;
+}
+
+} // namespace torusbench

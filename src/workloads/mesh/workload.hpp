@@ -1,0 +1,16 @@
+#pragma once
+
+#include "bench/workload.hpp"
+#include "halo/strategies.hpp"
+#include "workloads/mesh/recipe.hpp"
+
+namespace torusbench {
+
+using RecipeMaker = Recipe (*)(const RealTypes&);
+
+/// A workload with the main set of variants, and a fused one if its recipe can be fused. One of several stages
+/// times its exchanges unless told not to.
+Workload mesh_workload(const std::string& name, const std::string& summary, RecipeMaker make,
+                       const Strategies& strategies);
+
+} // namespace torusbench

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "bench/workload.hpp"
-
-namespace torusbench::nabla4 {
-
-Workload workload();
-
-} // namespace torusbench::nabla4

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "halo/strategies.hpp"
+
+namespace torusbench::testing {
+
+/// Strategies with one fault each:
+///   one-bit      flips a bit of the last value that the last rank receives
+///   stale        delivers the first exchange's values again in the fourth
+///   one-buffer   lets a sender overwrite shared memory that a slow neighbour has yet to read
+///   absent       is never supported
+///   small-only   supports only messages under 1 KiB
+///   throws       fails on the last rank in its second exchange, while it holds an MPI window
+Strategies faulty_strategies();
+
+} // namespace torusbench::testing

@@ -1,0 +1,123 @@
+#include "cases.hpp"
+#include "kernels/kernel.hpp"
+#include "support/catch.hpp"
+#include "support/dice.hpp"
+#include "workloads/stream/limit.hpp"
+
+namespace torusbench::testing {
+
+namespace {
+
+Values random_settings(Dice& dice, bool streaming) {
+    const Names halos = halo_names(halo_strategies());
+    const std::string halo = dice.roll(0, 3) == 0 ? no_halo : halos[dice.roll(1, std::ssize(halos) - 1)];
+    return {{"nproma", dice.roll(1, 40)},
+            {"loop_exchange", dice.roll(0, 1)},
+            {"block_x", dice.roll(0, 5)},
+            {"block_y", dice.roll(0, 30)},
+            {"prefetch", dice.roll(0, 4096)},
+            {"stores", streaming && vector_unit().has_streaming_stores ? "streaming" : "normal"},
+            {"halo", halo},
+            {"overlap", halo == no_halo ? 0 : dice.roll(0, 1)}};
+}
+
+} // namespace
+
+TEST_CASE("all variants verify and agree with a single rank, whatever the size, threads, exchange and parameters") {
+    Dice dice(9);
+    for (const std::string& workload : mesh_workloads())
+        for (int trial = 0; trial < 6; ++trial) {
+            const Job job(world(), node(), static_cast<int>(dice.roll(1, 3)));
+            const auto precision = static_cast<Precision>(trial % 3);
+            const GridChoice grid = trial == 0 ? torus(3, dice.roll(3, 4)) : torus(dice.roll(3, 24), dice.roll(3, 90));
+            const Problem problem = problem_on(grid, trial == 1 ? 65 : dice.roll(1, 20), precision, workload);
+            CAPTURE(workload, grid.extent.nx, grid.extent.ny, problem.levels, precision, job.threads);
+
+            Problem whole = problem;
+            whole.mode = Mode::replicate;
+            const Verdict alone = verdict_of(*plan_of(job, whole, "unstructured-ifirst").build());
+            CHECK_FALSE(alone.mismatch);
+            CHECK(alone.checksum > 0);
+            for (const std::string& variant : all_variants(workload)) {
+                const Values settings = random_settings(dice, trial % 2 == 1);
+                CAPTURE(variant, to_text(settings));
+                const Verdict verdict = verdict_of(*plan_of(job, problem, variant, settings).build());
+                CHECK(verdict.mismatch.value_or("").empty());
+                CHECK(verdict.checksum == close_to(alone.checksum, precision == Precision::all_double ? 1e-12 : 1e-6));
+            }
+        }
+}
+
+TEST_CASE("inputs depend on the seed, and not on the precision") {
+    const Job job(world(), node(), 1);
+    const auto checksum = [&](std::uint64_t seed, Precision precision) {
+        Problem problem = problem_on(torus(9, 8), 3, precision);
+        problem.seed = seed;
+        return verdict_of(*plan_of(job, problem, "structured-kfirst").build()).checksum;
+    };
+    const double first = checksum(1, Precision::all_double);
+    CHECK(checksum(2, Precision::all_double) != close_to(first, 1e-4));
+    CHECK(checksum(1, Precision::all_single) == close_to(first, 1e-6));
+}
+
+TEST_CASE("bytes are the compulsory ones, and the same for every variant") {
+    const Job job(world(), node(), 1);
+    constexpr Index vertices = 12 * 10;
+    constexpr Index edges = 3 * vertices;
+    for (const auto& [precision, bytes] :
+         {std::pair{Precision::all_double, 8 * (80 * (2 * vertices + 2 * edges) + 10 * edges)},
+          {Precision::mixed, 80 * (4 * (2 * vertices + edges) + 8 * edges) + 8 * 10 * edges},
+          {Precision::all_single, 4 * (80 * (2 * vertices + 2 * edges) + 10 * edges)}})
+        for (const std::string& variant : all_variants()) {
+            const Traffic traffic = plan_of(job, problem_on(torus(12, 10), 80, precision), variant).traffic;
+            CHECK(world().sum(static_cast<double>(traffic.bytes())) == bytes);
+            CHECK(world().sum(static_cast<double>(traffic.points)) == 80 * edges);
+        }
+}
+
+TEST_CASE("the other workloads count their inputs and outputs, and no intermediate") {
+    const Job job(world(), node(), 1);
+    constexpr Index vertices = 12 * 10;
+    const Index per_level = world().size() * (3 * 80 + 1);
+    for (const auto& [workload, values] : {std::pair{"interpolate", vertices * (80 * (3 + 2) + 12)},
+                                           {"verts2cells", vertices * (80 * (2 + 2) + 2 * 6)},
+                                           {"diffusion", vertices * (80 * (3 + 3) + 12 + 3 * 20) + per_level}})
+        for (const std::string& variant : all_variants(workload)) {
+            const Traffic traffic =
+                plan_of(job, problem_on(torus(12, 10), 80, Precision::all_double, workload), variant).traffic;
+            CHECK(world().sum(static_cast<double>(traffic.bytes())) == 8 * values);
+        }
+}
+
+TEST_CASE("a strided variant and its baseline get the same tuning, chosen by the footprint") {
+    const Job job(world(), node(), 1);
+    for (const Index side : {3, 4000})
+        for (const Variant& variant : workload_named("nabla4").variants) {
+            if (variant.lineage.baseline.empty()) continue;
+            const Problem problem = problem_on({GridChoice::Kind::tile, {side, side}, ""}, 16);
+            const Plan own = plan_of(job, problem, variant.name);
+            const Plan baseline = plan_of(job, problem, variant.lineage.baseline);
+            CHECK(to_text(own.parameters) == to_text(baseline.parameters));
+            CHECK(own.details.at("table_bytes_per_rank") == Value(Index{0}));
+            CHECK(baseline.details.at("table_bytes_per_rank") == Value(side * side * 3 * 4 * 4));
+            const bool streams = variant.name.ends_with("simd") && vector_unit().has_streaming_stores &&
+                                 own.traffic.bytes() > job.l3_share;
+            CHECK(to_text(own.details.at("stores")) == (streams ? "streaming" : "normal"));
+        }
+}
+
+TEST_CASE("the limit loops have the case's footprint and mix, and verify") {
+    const Job job(world(), node(), 2);
+    for (const Traffic& traffic :
+         {Traffic{.read = 2'500'000, .written = 1'500'000}, Traffic{.read = 3'900'000, .written = 300'000}}) {
+        const auto plans = limit_plans(job, traffic);
+        REQUIRE_FALSE(plans.empty());
+        for (const Plan& plan : plans) {
+            CHECK(static_cast<double>(plan.traffic.read) == close_to(static_cast<double>(traffic.read), 0.03));
+            CHECK(static_cast<double>(plan.traffic.written) == close_to(static_cast<double>(traffic.written), 0.03));
+            CHECK_FALSE(verdict_of(*plan.build()).mismatch);
+        }
+    }
+}
+
+} // namespace torusbench::testing

@@ -50,6 +50,7 @@ std::string variants_of(const Workload& workload, const Workload& first) {
         if (!variant.parameters.empty()) rows.push_back({"", "  " + defaults_of(variant.parameters)});
     }
     if (!workload.parameters.empty()) rows.push_back({"  each with " + defaults_of(workload.parameters)});
+    if (workload.default_halo != no_halo) rows.push_back({"  with --halo " + workload.default_halo + " by default"});
     return aligned(rows, "<<");
 }
 

@@ -17,6 +17,7 @@ struct Plan {
     Values parameters; ///< the case's, with `auto` decided
     Values details;
     Traffic traffic;
+    Bytes intermediates = 0; ///< what a call writes and reads again, beyond its traffic
     Bytes memory = 0;
     bool communicates = false;
     bool consumes_input = false;

@@ -65,6 +65,7 @@ struct CaseRecord {
     std::string grid;
     Lineage lineage;
     Values details;
+    Bytes intermediates = 0; ///< of rank 0
     double max_error = 0;
     double checksum = 0;
     Index met_in_file = 0; ///< expected values of the field file

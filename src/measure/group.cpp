@@ -74,6 +74,7 @@ CaseRecord record_case(const Job& job, const PlannedCase& planned, const Member&
     record.grid = planned.plan.grid;
     record.lineage = planned.lineage;
     record.details = planned.plan.details;
+    record.intermediates = planned.plan.intermediates;
     record.max_error = member.verdict.max_error;
     record.checksum = member.verdict.checksum;
     record.met_in_file = member.verdict.met_in_file;

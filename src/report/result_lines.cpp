@@ -55,6 +55,7 @@ Json phases_json(const Phases& phases) {
 
 Json details_json(const CaseRecord& record) {
     Json json = json_of(record.details);
+    json["intermediate_bytes_per_rank"] = record.intermediates;
     const Phases phases = record.phases();
     json["phases"] = phases_json(phases);
     for (std::size_t n = 0; n < phases.size(); ++n) json["phases"][n]["share"] = record.share_of(phases[n]);

@@ -12,16 +12,24 @@ namespace {
 
 const char* mark(const Estimate& seconds) { return seconds.has_interval() && !seconds.precise() ? "*" : ""; }
 
-std::string footprint_sentence(const CaseRecord& record, const RunRecord& run) {
-    const auto bytes = static_cast<double>(record.ranks.front().traffic.bytes());
+std::string footprint_sentence(GroupRecords group, const RunRecord& run) {
+    const auto compulsory = static_cast<double>(group.front().ranks.front().traffic.bytes());
+    const double bytes =
+        compulsory +
+        static_cast<double>(std::ranges::max_element(group, {}, &CaseRecord::intermediates)->intermediates);
+    const std::string footprint = "Rank 0 works on " + format_bytes(compulsory) +
+                                  (bytes > compulsory ? ", or with intermediates up to " + format_bytes(bytes) : "");
     const auto share = static_cast<double>(l3_share(run.places, 0, run.threads));
-    if (share == 0) return fmt::format("Rank 0 works on {}.", format_bytes(bytes));
+    if (share == 0) return footprint + ".";
     const std::string multiple = bytes <= share ? fmt::format("{:.0f}% of", std::ceil(100 * bytes / share))
                                                 : fmt::format("{:.1f} times", bytes / share);
-    const std::string comparison = fmt::format("Rank 0 works on {}, {} its {} share of the L3", format_bytes(bytes),
-                                               multiple, format_bytes(share));
+    const std::string comparison =
+        fmt::format("{}, {} its {} share of the L3", footprint, multiple, format_bytes(share));
     if (bytes <= share) return comparison + ": repeated calls find their data there, which a model step would not.";
-    return comparison + (run.places.size() > 1 ? ": a slowdown is cache and memory bandwidth together." : ".");
+    return comparison +
+           (std::ranges::any_of(group, [](const CaseRecord& record) { return record.slowdown().has_value(); })
+                ? ": a slowdown is cache and memory bandwidth together."
+                : ".");
 }
 
 /// Nothing if the rows name the strategies.
@@ -38,8 +46,8 @@ std::string heading(GroupRecords group, const RunRecord& run) {
     return wrapped(fmt::format("{}; {} over {}, {} cache{}", problem_title(problem, record.grid),
                                problem.mode == Mode::partition ? "partitioned" : "replicated",
                                counted(std::ssize(record.ranks), "rank"), problem.cache, common_halo(group))) +
-           wrapped(footprint_sentence(record, run), 0) +
-           wrapped(fmt::format("The streaming limit for this footprint is {}{} GB/s ({} stores).",
+           wrapped(footprint_sentence(group, run), 0) +
+           wrapped(fmt::format("The streaming limit for the compulsory bytes is {}{} GB/s ({} stores).",
                                three_digits(record.limit.bytes_per_second() / 1e9), mark(record.limit.seconds),
                                to_text(record.limit.parameters.at("stores"))));
 }

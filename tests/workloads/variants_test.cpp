@@ -120,4 +120,16 @@ TEST_CASE("the limit loops have the case's footprint and mix, and verify") {
     }
 }
 
+TEST_CASE("the footprint counts the intermediates of separate stages, and only rings for fused ones") {
+    const Job job(world(), node(), 1);
+    const GridChoice tile{GridChoice::Kind::tile, {100, 10}, ""};
+    const Problem diffusion = problem_on(tile, 5, Precision::all_double, "diffusion");
+    constexpr Bytes column = Bytes{5} * 8;
+    CHECK(plan_of(job, problem_on(tile, 5), "structured-kfirst").intermediates == 0);
+    // u_vert and v_vert, and z_nabla2_e and kh on three edges each.
+    CHECK(plan_of(job, diffusion, "structured-kfirst").intermediates == column * 1000 * (2 + 6));
+    // Rows of 16 vertices: three of each of the two winds, and two of edges.
+    CHECK(plan_of(job, diffusion, "structured-kfirst-fused").intermediates == column * 16 * (2 * 3 * 2 + 2 * 6));
+}
+
 } // namespace torusbench::testing

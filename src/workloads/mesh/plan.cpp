@@ -100,7 +100,8 @@ Planned plan_mesh_case(const Recipe& recipe, const Style& style, const Case& wan
     if (const auto refusal = refusal_of(setup)) return *refusal;
 
     plan.grid = setup.domain->name();
-    plan.traffic = recipe.traffic(setup.domain->extent(), problem.levels);
+    plan.traffic = setup.traffic();
+    plan.intermediates = setup.intermediate_bytes();
     plan.memory = memory_of(setup);
     plan.details = {{"stores", name_of(setup.choice.stores)}, {"table_bytes_per_rank", table_bytes(setup)}};
     // All cases with an exchange are timed alike, whether or not they must rewrite what they send.

@@ -85,6 +85,17 @@ std::vector<Array> Setup::arrays() const {
     return all;
 }
 
+Bytes Setup::intermediate_bytes() const {
+    std::map<std::string, Bytes> by_key;
+    for (std::size_t n = 0; n + 1 < recipe.stages.size(); ++n)
+        for (const Variable& output : recipe.stages[n].outputs)
+            by_key[key_of(output)] =
+                (fused ? threads * ring(n).size : domain->owned(output.location)) * levels() * bytes_of(output.type);
+    Bytes bytes = 0;
+    for (const auto& array : by_key) bytes += array.second;
+    return bytes;
+}
+
 std::vector<FieldShape> Setup::shapes() const {
     std::vector<FieldShape> all;
     for (const Array& array : arrays()) all.push_back(array.shape);

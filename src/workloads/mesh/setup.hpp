@@ -39,6 +39,10 @@ struct Setup {
     [[nodiscard]] Patch tile() const { return whole(domain->extent()); }
     [[nodiscard]] bool overlaps() const { return wanted.integer("overlap") == 1; }
 
+    [[nodiscard]] Traffic traffic() const { return recipe.traffic(domain->extent(), levels()); }
+    /// Of the arrays that only pass values from stage to stage, without their halos.
+    [[nodiscard]] Bytes intermediate_bytes() const;
+
     /// What the first stage gathers.
     [[nodiscard]] HaloNeed input_halo() const;
     /// Whether that is exchanged in each call, and not the stages' outputs.

@@ -9,15 +9,6 @@ Parameter or_automatic(Parameter parameter) {
     return parameter;
 }
 
-/// The fields and coefficients that a call goes through.
-Bytes footprint(const Setup& setup) {
-    Bytes bytes = 0;
-    for (const Array& array : setup.arrays())
-        if (array.location && array.shape.type != ValueType::int32)
-            bytes += setup.domain->owned(*array.location) * array.shape.layout.levels * bytes_of(array.shape.type);
-    return bytes;
-}
-
 /// The widest kfirst block whose reused rows fit the L2.
 Index row_in_l2(const Setup& setup, const Job& job, Index longest_row) {
     const Bytes column = setup.levels() * bytes_of(RealTypes(setup.wanted.problem.precision).wp);
@@ -49,8 +40,9 @@ std::variant<Tuning, Refusal> choose_tuning(const Setup& setup, const Job& job) 
     const Case& wanted = setup.wanted;
     const VectorUnit unit = vector_unit();
     const bool ifirst = setup.storage.arrangement == Arrangement::ifirst;
+    const Bytes footprint = setup.traffic().bytes() + setup.intermediate_bytes();
     const auto largest =
-        job.world.max({static_cast<double>(footprint(setup)), static_cast<double>(setup.domain->extent().ny)});
+        job.world.max({static_cast<double>(footprint), static_cast<double>(setup.domain->extent().ny)});
     const auto longest_row = static_cast<Index>(largest[1]);
     // Streaming stores and prefetches only cost time while the data stays in the cache.
     const bool outgrows_cache = largest[0] > static_cast<double>(job.l3_share);

@@ -9,8 +9,9 @@
 
 #define TORUSBENCH_INLINE_LAMBDA __attribute__((always_inline))
 
-/// Unrolls the next loop, whose count is a small constant.
-#define TORUSBENCH_UNROLL _Pragma("GCC unroll 16")
+/// Unrolls the next loop, whose count is a constant of at most 64. Left as a loop, it would keep the compiler from
+/// vectorising the one around it.
+#define TORUSBENCH_UNROLL _Pragma("GCC unroll 64")
 
 /// For a loop around a large body, whose copies would compete for registers.
 #define TORUSBENCH_NO_UNROLL _Pragma("GCC unroll 1")

@@ -28,6 +28,8 @@ struct StencilArguments {
     Numbering source;       ///< of the gathered fields
     Numbering target;       ///< of all the others
     Bytes prefetch = 0;     ///< how far ahead vector kernels fetch
+    /// What a later call will need, stored like a local field. kfirst vector kernels fetch it as they go.
+    const void* upcoming = nullptr;
 
     [[nodiscard]] const Layout& target_layout() const { return outputs.front().layout; }
 };

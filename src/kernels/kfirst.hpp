@@ -114,6 +114,8 @@ struct KfirstSimd {
     using Results = std::array<Lanes<Real>, Stencil::outputs>;
     static constexpr Index lanes = simd::lanes<Real>;
     static constexpr Index line = std::max<Index>(lanes, cache_line / sizeof(Real));
+    /// Vectors that go through the formula side by side, which hides its latency and shares the coefficients.
+    static constexpr int together = line > lanes ? 2 : 1;
 
     static void run(const StencilArguments& arguments, const Region& region) {
         for_each_run_of_columns<Stencil, access>(arguments, region, [&](auto columns) { compute(arguments, columns); });
@@ -125,6 +127,7 @@ struct KfirstSimd {
         const Operands<Stencil> operands(arguments);
         const Index levels = operands.levels;
         const Bytes ahead = arguments.prefetch;
+        const auto* upcoming = static_cast<const typename Stencil::Local*>(arguments.upcoming);
         const Index run_start = columns.points.begin * levels;
         Results unfinished{};
 
@@ -141,9 +144,11 @@ struct KfirstSimd {
                 [&](int n) TORUSBENCH_INLINE_LAMBDA { return Lanes<Real>{simd::broadcast(own[n])}; });
             simd::prefetch(own, ahead);
 
-            const auto load = [](const auto* from)
-                                  TORUSBENCH_INLINE_LAMBDA { return Lanes<Real>{simd::load<Real>(from)}; };
-            const auto vector_at = [&](Index at) TORUSBENCH_INLINE_LAMBDA {
+            const auto vectors_at = [&]<int count>(Index at) TORUSBENCH_INLINE_LAMBDA {
+                const auto load = [](const auto* from) TORUSBENCH_INLINE_LAMBDA {
+                    return lanes_of<Real, count>(
+                        [&](int n) TORUSBENCH_INLINE_LAMBDA { return simd::load<Real>(from + n * lanes); });
+                };
                 return operands.evaluate(
                     weights,
                     [&](const auto* field, int slot)
@@ -151,17 +156,22 @@ struct KfirstSimd {
                     [&](const auto* field) TORUSBENCH_INLINE_LAMBDA { return load(field + at); },
                     [&](const Real* values) TORUSBENCH_INLINE_LAMBDA { return load(values + (at - point * levels)); });
             };
+            const auto vector_at = [&](Index at)
+                                       TORUSBENCH_INLINE_LAMBDA { return vectors_at.template operator()<1>(at); };
             const auto prefetch = [&](Index at) TORUSBENCH_INLINE_LAMBDA {
+                if (upcoming != nullptr) simd::prefetch_to_l2(upcoming + at);
                 if (ahead == 0) return;
                 for (const auto* field : operands.gathered) simd::prefetch(field + shifts.frontier + at, ahead);
                 for (const auto* field : operands.local) simd::prefetch(field + at, ahead);
                 if constexpr (stores == Stores::normal)
                     for (const auto* field : operands.outputs) simd::prefetch(field + at, ahead);
             };
-            const auto store = [&](const Results& results, Index at) TORUSBENCH_INLINE_LAMBDA {
+            const auto store = [&]<int count>(const std::array<Lanes<Real, count>, Stencil::outputs>& results,
+                                              Index at) TORUSBENCH_INLINE_LAMBDA {
                 TORUSBENCH_UNROLL
-                for (int n = 0; n < Stencil::outputs; ++n)
-                    simd::store<stores, Real>(results[n][0], operands.outputs[n] + at);
+                for (int n = 0; n < Stencil::outputs * count; ++n)
+                    simd::store<stores, Real>(results[n / count][n % count],
+                                              operands.outputs[n / count] + at + n % count * lanes);
             };
 
             const Index end = (point + 1) * levels;
@@ -182,7 +192,8 @@ struct KfirstSimd {
             for (; at + line <= end; at += line) {
                 prefetch(at);
                 TORUSBENCH_UNROLL
-                for (Index n = 0; n < line; n += lanes) store(vector_at(at + n), at + n);
+                for (Index n = 0; n < line; n += together * lanes)
+                    store(vectors_at.template operator()<together>(at + n), at + n);
             }
             if (at == end) return;
             prefetch(at);

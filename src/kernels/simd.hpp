@@ -103,6 +103,8 @@ TORUSBENCH_INLINE void prefetch(const void* near, Bytes ahead) {
     hwy::Prefetch(static_cast<const char*>(near) + ahead);
 }
 
+TORUSBENCH_INLINE void prefetch_to_l2(const void* line) { __builtin_prefetch(line, 0, 2); }
+
 /// Streaming stores are not ordered with others until this.
 template <Stores stores>
 TORUSBENCH_INLINE void finish_stores() {

@@ -16,6 +16,7 @@ Values random_settings(Dice& dice, bool streaming) {
             {"block_x", dice.roll(0, 5)},
             {"block_y", dice.roll(0, 30)},
             {"prefetch", dice.roll(0, 4096)},
+            {"prefetch_rows", dice.roll(0, 16)},
             {"stores", streaming && vector_unit().has_streaming_stores ? "streaming" : "normal"},
             {"halo", halo},
             {"overlap", halo == no_halo ? 0 : dice.roll(0, 1)}};

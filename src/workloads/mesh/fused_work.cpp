@@ -7,6 +7,15 @@
 namespace torusbench {
 namespace {
 
+/// The first stage computes too little to hide the wait for its input, so the second fetches that for it.
+const void* upcoming_input(const Setup& setup, const Fields& fields, std::size_t stage) {
+    if (stage != 1 || setup.prefetch_rows == 0) return nullptr;
+    const Variable& input = setup.recipe.stages[0].gathered.front();
+    const Index rows = setup.recipe.fusion[0].after - setup.recipe.fusion[1].after + setup.prefetch_rows;
+    const Index values = rows * setup.numbering(input.location).i_stride * setup.levels();
+    return fields[Variables{input}].front().as<const std::byte>() + values * bytes_of(input.type);
+}
+
 /// One thread's calls of a stage's ordinary kernel, on a row at a time. An intermediate lives in a ring of rows.
 class RowKernel {
 public:
@@ -16,6 +25,7 @@ public:
         KernelChoice choice = setup.choice;
         if (setup.is_in_ring(stage)) choice.stores = Stores::normal;
         kernel_ = own.stencil.kernel(Arrangement::kfirst, choice);
+        arguments_.upcoming = upcoming_input(setup, fields, stage);
 
         const auto ring_of = [&](const Variable& field) -> std::optional<Numbering> {
             for (std::size_t n = 0; setup.is_in_ring(n); ++n)

@@ -62,7 +62,7 @@ std::optional<Refusal> refusal_of(const Setup& setup) {
 
 std::vector<Parameter> Style::parameters() const {
     std::vector<Parameter> all;
-    if (simd) all = tuning_parameters();
+    if (simd) all = tuning_parameters(fused);
     if (arrangement == Arrangement::nproma)
         all = {nproma_parameter(), integer_parameter("loop_exchange", "1 puts the level loop innermost", 1, 0, 1)};
     all.push_back(integer_parameter("overlap", "1 computes the interior while messages travel", 0, 0, 1));
@@ -90,6 +90,7 @@ Planned plan_mesh_case(const Recipe& recipe, const Style& style, const Case& wan
         setup.choice.stores = chosen.stores;
         setup.block = chosen.block;
         setup.prefetch = chosen.prefetch;
+        setup.prefetch_rows = chosen.prefetch_rows.value_or(0);
         setup.storage.lanes = chosen.row_alignment;
         for (const auto& [name, value] : chosen.as_parameters()) plan.parameters[name] = value;
     }

@@ -39,7 +39,7 @@ struct Recipe {
     Reference reference;
     /// Intermediates that the model keeps in the array of an earlier one, and that one's name.
     std::map<std::string, std::string> reused = {};
-    /// By stage. None unless there is a fused variant.
+    /// By stage. None unless there is a fused variant, whose second stage computes where the input lies.
     std::vector<FusedStage> fusion = {};
 
     /// What is read and never written: fields first, and each once.

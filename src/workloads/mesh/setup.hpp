@@ -34,6 +34,7 @@ struct Setup {
     int threads = 1;
     Extent block = {}; ///< of the cache blocks; 0 for none in that direction
     Bytes prefetch = 0;
+    Index prefetch_rows = 0; ///< of the input of fused stages
 
     [[nodiscard]] Index levels() const { return wanted.problem.levels; }
     [[nodiscard]] Patch tile() const { return whole(domain->extent()); }

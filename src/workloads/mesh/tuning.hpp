@@ -5,6 +5,7 @@
 #include "parallel/job.hpp"
 #include "workloads/mesh/setup.hpp"
 
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -16,12 +17,13 @@ struct Tuning {
     Stores stores = Stores::normal;
     Extent block;
     Bytes prefetch = 0;
+    std::optional<Index> prefetch_rows; ///< if fused
     Index row_alignment = 1;
 
     [[nodiscard]] Values as_parameters() const;
 };
 
-std::vector<Parameter> tuning_parameters();
+std::vector<Parameter> tuning_parameters(bool fused);
 
 /// Collective, so that `auto` means the same on all ranks.
 std::variant<Tuning, Refusal> choose_tuning(const Setup& setup, const Job& job);

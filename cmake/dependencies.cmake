@@ -36,4 +36,5 @@ if(TORUSBENCH_MPI)
   find_c_library(netcdf netcdf.h libnetcdf-dev)
   find_c_library(papi papi.h libpapi-dev)
   find_c_library(hwloc hwloc.h libhwloc-dev)
+  find_path(VALGRIND_INCLUDE_DIR valgrind/callgrind.h HINTS ENV CPATH) # only `simulate` needs it
 endif()

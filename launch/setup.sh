@@ -42,7 +42,7 @@ build() {
   shift 2
   local packages=(g++ make cmake pkg-config libopenmpi-dev openmpi-bin libpnetcdf-dev libnetcdf-dev libpapi-dev
     libhwloc-dev libhwy-dev libcli11-dev nlohmann-json3-dev libfmt-dev libtomlplusplus-dev)
-  [[ $preset != test ]] || packages+=(catch2)
+  [[ $preset != test ]] || packages+=(catch2 valgrind)
   install_missing "${packages[@]}"
   cmake -S "$project" --preset "$preset" --log-level=WARNING "$@" >/dev/null
   # nproc would take OMP_NUM_THREADS for the number of CPUs.

@@ -23,18 +23,26 @@ add_module(kernels USES core LIBRARIES external::hwy)
 
 # Plain and vector kernels get the same flags. -ffast-math would break verification, which rests on NaN.
 # With GCC, Highway's NEON functions can only be inlined into code that has the crypto extension.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND TORUSBENCH_ARCH STREQUAL "native")
-  set(kernel_flags -mcpu=native)
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND TORUSBENCH_ARCH MATCHES "^armv")
-  set(kernel_flags -march=${TORUSBENCH_ARCH}+crypto)
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
-  set(kernel_flags -mcpu=${TORUSBENCH_ARCH}+crypto)
-else()
-  set(kernel_flags -march=${TORUSBENCH_ARCH})
-endif()
-# Fortran has no errno, which would keep a loop with a square root from being vectorised.
-list(APPEND kernel_flags -ffp-contract=fast -fno-math-errno)
-target_compile_options(torusbench_kernels PRIVATE ${kernel_flags})
+function(build_kernels_for target arch)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND arch STREQUAL "native")
+    set(flags -mcpu=native)
+  elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND arch MATCHES "^armv")
+    set(flags -march=${arch}+crypto)
+  elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
+    set(flags -mcpu=${arch}+crypto)
+  else()
+    set(flags -march=${arch})
+  endif()
+  # Fortran has no errno, which would keep a loop with a square root from being vectorised.
+  list(APPEND flags -ffp-contract=fast -fno-math-errno)
+  target_compile_options(${target} PRIVATE ${flags})
+
+  string(TOUPPER ${CMAKE_BUILD_TYPE} build_type)
+  string(JOIN " " all_flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${flags})
+  string(REPLACE "\"" "\\\"" all_flags "${all_flags}")
+  target_compile_definitions(${target} PRIVATE TORUSBENCH_ARCH="${arch}" "TORUSBENCH_KERNEL_FLAGS=\"${all_flags}\"")
+endfunction()
+build_kernels_for(torusbench_kernels ${TORUSBENCH_ARCH})
 
 if(NOT TORUSBENCH_MPI)
   return()
@@ -49,17 +57,15 @@ add_module(domain USES io)
 add_module(bench USES parallel)
 add_module(measure USES bench LIBRARIES external::papi)
 add_module(workloads USES bench domain halo kernels)
-add_module(app USES measure report workloads
+add_module(simulate USES measure)
+if(VALGRIND_INCLUDE_DIR)
+  target_include_directories(torusbench_simulate SYSTEM PRIVATE ${VALGRIND_INCLUDE_DIR})
+  target_compile_definitions(torusbench_simulate PRIVATE TORUSBENCH_HAS_CALLGRIND)
+endif()
+add_module(app USES measure report simulate workloads
            LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
-
-string(TOUPPER ${CMAKE_BUILD_TYPE} build_type)
-string(JOIN " " all_flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${kernel_flags})
-string(REPLACE "\"" "\\\"" all_flags "${all_flags}")
-set_property(SOURCE app/build_info.cpp PROPERTY COMPILE_DEFINITIONS
-             TORUSBENCH_VERSION="${PROJECT_VERSION}"
-             TORUSBENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
-             TORUSBENCH_ARCH="${TORUSBENCH_ARCH}"
-             "TORUSBENCH_KERNEL_FLAGS=\"${all_flags}\"")
+set_property(SOURCE app/build_info.cpp PROPERTY COMPILE_DEFINITIONS TORUSBENCH_VERSION="${PROJECT_VERSION}"
+             TORUSBENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 # Nothing here is timed, and the option parsers take long to optimise.
 target_compile_options(torusbench_app PRIVATE -O1)
 
@@ -78,3 +84,15 @@ target_link_libraries(torusbench PUBLIC MPI::MPI_CXX
 add_executable(bench_mpi app/main.cpp)
 target_link_libraries(bench_mpi PRIVATE torusbench)
 set_target_properties(bench_mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Valgrind runs neither AVX-512 nor SVE. This bench_mpi differs only in its kernels, which the linker meets first.
+get_target_property(kernel_sources torusbench_kernels SOURCES)
+add_executable(bench_mpi_for_valgrind EXCLUDE_FROM_ALL app/main.cpp ${kernel_sources})
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
+  build_kernels_for(bench_mpi_for_valgrind armv8-a)
+else()
+  build_kernels_for(bench_mpi_for_valgrind x86-64-v3)
+endif()
+target_link_libraries(bench_mpi_for_valgrind PRIVATE torusbench torusbench_core external::hwy)
+set_target_properties(bench_mpi_for_valgrind PROPERTIES OUTPUT_NAME bench_mpi EXPORT_COMPILE_COMMANDS OFF
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/valgrind)

@@ -71,16 +71,22 @@ register_on_ranks(workloads-real-data workloads_tests RANKS 1 4 6 TAG [real-data
 find_library(SDE_LIBRARY sde HINTS ${PAPI_INCLUDE_DIR}/.. PATH_SUFFIXES lib lib64 REQUIRED)
 target_link_libraries(measure_tests PRIVATE external::papi ${SDE_LIBRARY})
 
-add_test_program(app test_main torusbench_app)
-register(app app_tests)
+foreach(module simulate app)
+  add_test_program(${module} test_main torusbench_${module})
+  register(${module} ${module}_tests)
+endforeach()
 
 # These start bench_mpi as a user does.
 add_test_program(program test_main test_files nlohmann_json::nlohmann_json external::papi)
-add_dependencies(program_tests bench_mpi)
+add_dependencies(program_tests bench_mpi bench_mpi_for_valgrind)
 target_compile_definitions(program_tests PRIVATE BENCH_MPI="$<TARGET_FILE:bench_mpi>" MPIEXEC="${MPIEXEC_EXECUTABLE}"
-                           MPIEXEC_NUMPROC_FLAG="${MPIEXEC_NUMPROC_FLAG}")
+                           MPIEXEC_NUMPROC_FLAG="${MPIEXEC_NUMPROC_FLAG}" LAUNCH_FOLDER="${PROJECT_SOURCE_DIR}/launch"
+                           VALGRIND_BENCH_MPI="$<TARGET_FILE:bench_mpi_for_valgrind>")
 register(program program_tests)
 register(program-perf program_tests [perf])
+register(program-valgrind program_tests [valgrind])
+register(program-slurm ${CMAKE_CURRENT_SOURCE_DIR}/cluster/with-slurm $<TARGET_FILE:program_tests> [slurm])
+register(program-two-hosts ${CMAKE_CURRENT_SOURCE_DIR}/cluster/with-two-hosts $<TARGET_FILE:program_tests> [two-hosts])
 
 # A bench_mpi whose extra strategies go wrong in the ways that a user's may.
 add_executable(faulty_bench_mpi support/faulty_main.cpp)

@@ -8,8 +8,9 @@ namespace torusbench {
 
 Values build_info() {
     const VectorUnit unit = vector_unit();
-    return {{"version", TORUSBENCH_VERSION}, {"compiler", TORUSBENCH_COMPILER}, {"flags", TORUSBENCH_KERNEL_FLAGS},
-            {"arch", TORUSBENCH_ARCH},       {"vector_target", unit.target},    {"vector_bits", 8 * unit.width},
+    return {{"version", TORUSBENCH_VERSION}, {"compiler", TORUSBENCH_COMPILER},
+            {"flags", unit.flags},           {"arch", unit.arch},
+            {"vector_target", unit.target},  {"vector_bits", 8 * unit.width},
             {"mpi", mpi_library_version()},  {"papi", papi::version()}};
 }
 

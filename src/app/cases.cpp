@@ -1,5 +1,7 @@
 #include "app/cases.hpp"
 
+#include "app/problems.hpp"
+#include "app/product.hpp"
 #include "core/limits.hpp"
 
 #include <algorithm>
@@ -69,31 +71,6 @@ void check_declared(const std::string& name, const std::vector<Candidate>& chose
     throw bad_input("--set {} applies to none of the chosen variants, only to {}", name, join(owners));
 }
 
-std::vector<Value> values_of(const Parameter& parameter, const Options& options) {
-    if (!options.settings.contains(parameter.name)) return {parameter.fallback};
-    std::vector<Value> values;
-    for (const std::string& text : options.settings.at(parameter.name))
-        if (const Value value = parameter.parse(text); std::ranges::count(values, value) == 0) values.push_back(value);
-    return values;
-}
-
-/// Replaces each item by a copy for each of `values`.
-template <class Item, class T, class Assign>
-void multiply(std::vector<Item>& items, const std::vector<T>& values, Assign assign) {
-    std::vector<Item> product;
-    for (const Item& item : items)
-        for (const T& value : values) assign(product.emplace_back(item), value);
-    items = std::move(product);
-}
-
-/// Replaces each item by a copy for each combination of values that `--set` gives these parameters.
-template <class Item>
-void multiply_by_settings(std::vector<Item>& items, const std::vector<Parameter>& parameters, const Options& options) {
-    for (const Parameter& parameter : parameters)
-        multiply(items, values_of(parameter, options),
-                 [&](Item& copy, const Value& value) { copy.parameters[parameter.name] = value; });
-}
-
 std::vector<Index> levels_of(const Options& options, const Workload& workload) {
     if (!workload.levels_in && !(options.fields.empty() && options.write_fields.empty()))
         throw bad_input("{} has no field files. Leave out --fields and --write-fields", workload.name);
@@ -115,13 +92,17 @@ double count_cases(const Options& options, const Workload& workload, const std::
     };
     double candidates = 0;
     for (const Candidate& candidate : chosen) candidates += combinations(candidate.variant->parameters);
-    return candidates * combinations(workload.parameters) *
-           static_cast<double>(options.grids.size() * levels * options.precisions.size() * options.caches.size());
+    double count = candidates * combinations(workload.parameters);
+    for (const std::size_t values :
+         {options.grids.size() + options.footprints.size(), levels, options.precisions.size(), options.caches.size(),
+          options.actives.size(), options.corunners.size()})
+        count *= static_cast<double>(values);
+    return count;
 }
 
 } // namespace
 
-CaseList list_cases(const Options& options, const Workload& workload) {
+CaseList list_cases(const Options& options, const Workload& workload, const CacheSizes& caches) {
     const auto chosen = choose_variants(options, workload);
     for (const auto& [name, values] : options.settings) check_declared(name, chosen, workload);
     const auto levels = levels_of(options, workload);
@@ -139,15 +120,8 @@ CaseList list_cases(const Options& options, const Workload& workload) {
         multiply_by_settings(own, candidate.variant->parameters, options);
         list.candidates.insert(list.candidates.end(), own.begin(), own.end());
     }
-    list.problems = {{workload.name, {}, options.mode, 0, {}, options.seed, options.fields}};
-    const auto vary = [&](auto member, const auto& values) {
-        multiply(list.problems, values, [&](Problem& copy, const auto& value) { copy.*member = value; });
-    };
-    vary(&Problem::grid, options.grids);
-    vary(&Problem::levels, levels);
-    vary(&Problem::precision, options.precisions);
-    vary(&Problem::cache, options.caches);
-    multiply_by_settings(list.problems, workload.parameters, options);
+    list.workload = &workload;
+    list.problems = list_problems(options, workload, levels, caches);
     return list;
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/options.hpp"
 #include "bench/workload.hpp"
+#include "core/footprint.hpp"
 
 #include <vector>
 
@@ -19,9 +20,10 @@ struct Candidate {
 struct CaseList {
     std::vector<Problem> problems;
     std::vector<Candidate> candidates;
+    const Workload* workload = nullptr;
 };
 
 /// Expands the lists, the globs and `--set`. The result points into `workload`.
-CaseList list_cases(const Options& options, const Workload& workload);
+CaseList list_cases(const Options& options, const Workload& workload, const CacheSizes& caches);
 
 } // namespace torusbench

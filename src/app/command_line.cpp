@@ -76,6 +76,15 @@ CommandLine parse_command_line(const Names& arguments) {
         ->ignore_case();
     add_options(*command(app, "machine", Command::machine, "placement, caches, vector unit and counters"),
                 {"threads", "counters"}, line.options);
+    CLI::App* simulate = command(app, "simulate", Command::simulate,
+                                 "cache misses from a capacity model under Valgrind; launch/simulate-cache runs it");
+    add_options(
+        *simulate,
+        split("workload variant grid tile footprint levels precision halo cache state set seed fields output csv "
+              "overwrite config dry-run",
+              ' '),
+        line.options);
+    for (const OptionSpec& spec : model_options()) add_option(*simulate, spec, line.options);
     CLI::App* grid = app.add_subcommand("grid", "`grid info GRID` and `grid export GRID FILE`");
     CLI::App* info = command(*grid, "info", Command::grid_info, "a grid's kind, sizes and lattice");
     info->add_option("GRID", line.grid, "torus:NXxNY or an ICON grid file")->required();

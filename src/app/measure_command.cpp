@@ -1,49 +1,18 @@
 #include "app/commands.hpp"
+#include "app/dry_run.hpp"
 #include "app/outputs.hpp"
+#include "app/resume.hpp"
 #include "app/run_record.hpp"
-#include "app/study.hpp"
 #include "measure/events.hpp"
 #include "measure/group.hpp"
-#include "report/overview.hpp"
+#include "measure/member.hpp"
+#include "parallel/stop.hpp"
 #include "report/progress.hpp"
-#include "report/table.hpp"
 #include "report/terminal.hpp"
 #include "workloads/catalogue.hpp"
 
 namespace torusbench {
 namespace {
-
-void dry_run(const Job& job, const Options& options, const Study& study) {
-    std::string text;
-    Index cases = 0;
-    for (const Group& group : study.groups) {
-        std::vector<Names> rows{{"  variant", "halo", "per rank", "per node", "parameters"}};
-        for (const PlannedCase& planned : group.cases) {
-            const MemoryNeed need = memory_need(job, planned.plan);
-            rows.push_back({"  " + planned.planned.variant, planned.planned.halo, format_bytes(need.per_rank),
-                            format_bytes(need.per_node), to_text(planned.plan.parameters)});
-        }
-        cases += std::ssize(group.cases);
-        text += wrapped(problem_title(group.cases.front().planned.problem, group.cases.front().plan.grid)) +
-                aligned(rows, "<<>><") + "\n";
-    }
-    // No error, since the study may be meant for another node or folder than this one.
-    auto warnings = study.passed_over;
-    if (const auto shortage = memory_shortage(job, study)) warnings.push_back({"memory", *shortage});
-    if (options.require_counters)
-        if (const auto missing = describe_unavailable(choose_events(job.world, job.places, options.counters)))
-            warnings.push_back({"no-counters", *missing});
-    job.world.on_root([&] {
-        try {
-            check_outputs(options);
-        } catch (const Error& error) {
-            warnings.push_back({"output", error.what()});
-        }
-        print(fmt::format("{}{} on {}. Nothing was measured.\n", text, counted(cases, "case"),
-                          counted(job.world.size(), "rank")));
-        print_note(warning_lines(warnings));
-    });
-}
 
 /// Sampling takes a fixed time, until set-up and single calls of large tiles outweigh it.
 std::vector<double> expected_durations(const Study& study) {
@@ -59,7 +28,6 @@ void measure_groups(const Job& job, const Options& options, const Study& study, 
                     std::optional<Outputs>& outputs) {
     Counters counters(job, run.events);
     Progress progress(expected_durations(study));
-    bool measured = false;
     std::string last_reason;
     for (std::size_t n = 0; n < study.groups.size(); ++n) {
         const auto report_progress = [&](int round, double share) {
@@ -71,12 +39,11 @@ void measure_groups(const Job& job, const Options& options, const Study& study, 
         };
         const auto records =
             measure_group(job, study.groups[n], counters, {options.samples, report_progress, report_skipped});
-        if (records.empty()) continue;
-        measured = true;
-        job.world.on_root([&] { outputs->add(records); });
+        if (!records.empty()) job.world.on_root([&] { outputs->add(records); });
     }
-    if (!measured)
-        throw SharedError(ExitCode::failed, "nothing was measured, since " + last_reason + ". Name another strategy");
+    job.world.on_root([&] {
+        if (!outputs->has_cases()) throw failure("nothing was measured, since {}. Name another strategy", last_reason);
+    });
 }
 
 /// Wrong values in a field file show only when they are read, and must not cost an earlier result.
@@ -105,16 +72,20 @@ std::optional<Warning> one_node_warning(const Job& job, const Study& study) {
 
 void measure_command(const Job& job, const Strategies& strategies, const Options& options, const Names& arguments) {
     const auto workloads = catalogue(strategies);
-    CaseList cases;
-    job.world.together([&] {
-        cases = list_cases(options, workloads[find_name(options.workload, names_of(workloads), "workload")]);
-        if (job.world.is_root() && !options.dry_run) check_outputs(options);
-    });
-    const Study study = plan_study(job, cases);
+    const CaseList cases = checked_cases(job, options, workloads);
+    Study study = plan_study(job, cases);
+    if (options.dry_run && !options.resume) return dry_run(job, options, study);
+
+    RunRecord run = describe_run(job, arguments, options.counters);
+    run.options = decisive_options(options, cases);
+    StoredResult stored;
+    if (options.resume) {
+        job.world.on_root([&] { stored = read_to_resume(options.output, run); });
+        drop_stored_cases(job, stored, study);
+    }
     if (options.dry_run) return dry_run(job, options, study);
     if (const auto shortage = memory_shortage(job, study)) throw SharedError(ExitCode::failed, *shortage);
 
-    RunRecord run = describe_run(job, arguments, options.counters);
     run.warnings.insert(run.warnings.end(), study.passed_over.begin(), study.passed_over.end());
     if (const auto warning = one_node_warning(job, study)) run.warnings.push_back(*warning);
     if (const auto missing = describe_unavailable(run.events)) {
@@ -122,12 +93,17 @@ void measure_command(const Job& job, const Strategies& strategies, const Options
         run.warnings.push_back({"no-counters", *missing});
     }
 
-    if (!options.fields.empty() || !options.write_fields.empty()) try_field_files(job, options, study.groups.front());
+    note_stop_signals();
+    if (!study.groups.empty() && !(options.fields.empty() && options.write_fields.empty()))
+        try_field_files(job, options, study.groups.front());
 
     std::optional<Outputs> outputs;
-    job.world.on_root([&] { outputs.emplace(options, run); });
+    job.world.on_root([&] { outputs.emplace(options, run, stored); });
     try {
         measure_groups(job, options, study, run, outputs);
+    } catch (const Stopped& stop) {
+        if (outputs) outputs->abandon(stop.what());
+        throw Stopped(stop.code(), fmt::format("{}. {}", stop.what(), outputs ? outputs->advice_to_resume() : ""));
     } catch (const SharedError& error) {
         if (outputs) outputs->abandon(error.what());
         throw;

@@ -12,14 +12,18 @@ std::span<const OptionSpec> measure_options() {
         {"variant", Takes::list, "NAME,...", "names or globs from `bench_mpi list` (all)"},
         {"grid", Takes::repeated, "GRID", "torus:NXxNY or an ICON torus file; may be repeated"},
         {"tile", Takes::list, "NXxNY,...", "vertices per rank of a generated torus (24x24,120x120)"},
+        {"footprint", Takes::list, "SIZE,...", "a tile by a rank's bytes: 8MiB, 1L2, or 0.5L3 of its share of the L3"},
         {"mode", Takes::one, "MODE", "partition one grid, or replicate it on each rank (partition)"},
         {"levels", Takes::list, "N,...", "vertical levels (80)"},
         {"precision", Takes::list, "NAME,...", "double, mixed or single (double)"},
         {"threads", Takes::one, "N", "OpenMP threads per rank (OMP_NUM_THREADS, else 1)"},
         {"halo", Takes::list, "NAME,...", "strategies or globs to time, or none (isend for diffusion, else none)"},
-        {"cache", Takes::list, "STATE,...", "warm: calls repeat on the same data (warm)"},
+        {"active", Takes::list, "N,...", "how many ranks of each node compute while the rest sleep (all)"},
+        {"corunner", Takes::list, "NAME,...", "beside one rank per L3: a variant, stream, thrash or spin (same)"},
+        {"cache", Takes::list, "STATE,...", "before each call: warm, cold, or step as in a model step (warm)"},
+        {"state", Takes::one, "SIZE", "the other data that --cache step sweeps (32MiB)"},
         {"set", Takes::repeated, "NAME=VALUE,...", "a parameter from `bench_mpi list`; may be repeated"},
-        {"counters", Takes::list, "EVENT,...", "PAPI events, cache for this CPU's cache misses, or none (cache)"},
+        {"counters", Takes::list, "EVENT,...", "PAPI events, this CPU's cache or vector set, or none (cache)"},
         {"require-counters", Takes::nothing, "", "fail before measuring unless every event works"},
         {"samples", Takes::one, "N", "a fixed number of samples (until precise)"},
         {"seed", Takes::one, "N", "for the inputs and the order of cases (1)"},
@@ -28,9 +32,21 @@ std::span<const OptionSpec> measure_options() {
         {"output", Takes::one, "FILE", "the result file (bench_mpi-DATE-TIME.jsonl)"},
         {"csv", Takes::one, "FILE", "also write a row per case"},
         {"overwrite", Takes::nothing, "", "replace output files that exist"},
+        {"resume", Takes::nothing, "", "measure only the cases that the --output file lacks"},
         {"config", Takes::one, "FILE", "a TOML study file of these options; the command line overrides it"},
         {"dry-run", Takes::nothing, "", "list the cases with their memory, and measure nothing"}});
     // clang-format on
+    return options;
+}
+
+std::span<const OptionSpec> model_options() {
+    using Takes = OptionSpec::Takes;
+    static constexpr auto options = std::to_array<OptionSpec>(
+        {{"machine", Takes::one, "NAME", "whose caches to model: this or grace (this)"},
+         {"l1", Takes::one, "SIZE", "instead of that machine's L1"},
+         {"l2", Takes::one, "SIZE", "instead of its L2, which only sizes cache blocks and footprints"},
+         {"l3", Takes::one, "SIZE", "instead of its whole L3"},
+         {"ranks-per-l3", Takes::one, "N", "instead of a rank for each of that L3's cores"}});
     return options;
 }
 

@@ -25,6 +25,9 @@ struct OptionSpec {
 /// The options of a measurement, for the command line and for study files alike.
 std::span<const OptionSpec> measure_options();
 
+/// What `simulate` adds to them.
+std::span<const OptionSpec> model_options();
+
 /// Options as the user wrote them, by name. A flag holds "true" or "false".
 using OptionTexts = std::map<std::string, Names>;
 

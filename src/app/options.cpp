@@ -2,6 +2,7 @@
 
 #include "app/study_file.hpp"
 #include "core/error.hpp"
+#include "core/footprint.hpp"
 #include "core/limits.hpp"
 #include "grid/grid_choice.hpp"
 
@@ -14,7 +15,9 @@ using Takes = OptionSpec::Takes;
 
 /// Splits the lists, and checks how many values each option has.
 OptionTexts checked(OptionTexts texts) {
-    for (const OptionSpec& spec : measure_options()) {
+    std::vector specs(measure_options().begin(), measure_options().end());
+    specs.insert(specs.end(), model_options().begin(), model_options().end());
+    for (const OptionSpec& spec : specs) {
         const auto found = texts.find(spec.name);
         if (found == texts.end()) continue;
         Names& values = found->second;
@@ -51,8 +54,32 @@ void add_each(std::vector<T>& values, const Names& texts, Parse parse) {
         if (const T& value = parse(text); std::ranges::find(values, value) == values.end()) values.push_back(value);
 }
 
-auto one_of(const Names& names, const char* what) {
-    return [names, what](const std::string& text) { return names[find_name(text, names, what)]; };
+int parse_active(const std::string& text) {
+    return same_name(text, "all") ? 0
+                                  : static_cast<int>(parse_integer(text, 1, limits::ranks, "--active, unless all,"));
+}
+
+void read_conditions(const Reader& reader, Options& options) {
+    add_each(options.actives, reader.all("active", {"all"}), parse_active);
+    add_each(options.corunners, reader.all("corunner", {same_corunner}), lower_case);
+    add_each(options.caches, reader.all("cache", {"warm"}), [](const std::string& text) {
+        return static_cast<CacheState>(find_name(text, cache_state_names(), "cache state"));
+    });
+    options.state_bytes = parse_bytes(reader.one("state", "32MiB"), 4096, limits::bytes_per_rank, "--state");
+    if (!reader.one("state").empty() && std::ranges::count(options.caches, CacheState::step) == 0)
+        throw bad_input("--state sizes the other data of --cache step. Add that, or leave it out");
+}
+
+MachineChoice machine_of(const Reader& reader) {
+    const auto size = [&](const std::string& name) -> std::optional<Bytes> {
+        const std::string text = reader.one(name.c_str());
+        if (text.empty()) return std::nullopt;
+        return parse_bytes(text, limits::least_simulated_cache, limits::simulated_cache, "--" + name);
+    };
+    MachineChoice machine{reader.one("machine", "this"), size("l1"), size("l2"), size("l3"), std::nullopt};
+    if (const auto ranks = reader.one("ranks-per-l3"); !ranks.empty())
+        machine.ranks_per_l3 = parse_integer(ranks, 1, limits::ranks, "--ranks-per-l3");
+    return machine;
 }
 
 int threads_of(const Reader& reader) {
@@ -82,8 +109,9 @@ Options read_options(const OptionTexts& command_line) {
     options.workload = reader.one("workload", "nabla4");
     options.variants = reader.all("variant", {"*"});
     add_each(options.grids, reader.all("grid"), parse_grid);
-    add_each(options.grids, reader.all("tile", options.grids.empty() ? Names{"24x24", "120x120"} : Names{}),
-             parse_tile);
+    add_each(options.footprints, reader.all("footprint"), std::identity{});
+    const bool has_size = !options.grids.empty() || !options.footprints.empty();
+    add_each(options.grids, reader.all("tile", has_size ? Names{} : Names{"24x24", "120x120"}), parse_tile);
     options.mode = static_cast<Mode>(find_name(reader.one("mode", "partition"), mode_names(), "mode"));
     add_each(options.levels, reader.all("levels"),
              [](const std::string& text) { return parse_integer(text, 1, limits::levels, "--levels"); });
@@ -91,7 +119,7 @@ Options read_options(const OptionTexts& command_line) {
         return static_cast<Precision>(find_name(text, precision_names(), "precision"));
     });
     options.halos = reader.all("halo");
-    add_each(options.caches, reader.all("cache", {"warm"}), one_of({"warm"}, "cache state"));
+    read_conditions(reader, options);
     options.threads = threads_of(reader);
     options.settings = settings_of(reader.all("set"));
     options.counters = reader.all("counters", {"cache"});
@@ -107,7 +135,12 @@ Options read_options(const OptionTexts& command_line) {
     options.output = reader.one("output");
     options.csv = reader.one("csv");
     options.overwrite = reader.flag("overwrite");
+    options.resume = reader.flag("resume");
+    if (options.resume && options.overwrite) throw bad_input("--resume contradicts --overwrite");
+    if (options.resume && options.output.empty()) throw bad_input("--resume needs --output, to name the result file");
+    if (options.resume && !options.write_fields.empty()) throw bad_input("--resume does not go with --write-fields");
     options.dry_run = reader.flag("dry-run");
+    options.machine = machine_of(reader);
     return options;
 }
 

@@ -2,22 +2,30 @@
 
 #include "app/option_table.hpp"
 #include "core/case.hpp"
+#include "simulate/model.hpp"
 
 #include <optional>
 #include <vector>
 
 namespace torusbench {
 
+/// What `--corunner` calls measuring all ranks on the same variant.
+inline constexpr const char* same_corunner = "same";
+
 /// The checked options, with their defaults. No list holds a value twice.
 struct Options {
     std::string workload;
     Names variants;
     std::vector<GridChoice> grids;
+    Names footprints; ///< as written, since they may count in this machine's caches
     Mode mode = Mode::partition;
     std::vector<Index> levels; ///< none unless given, since a field file may set them
     std::vector<Precision> precisions;
-    Names halos; ///< names or globs; none unless given, since the workload has the default
-    Names caches;
+    Names halos;              ///< names or globs; none unless given, since the workload has the default
+    std::vector<int> actives; ///< 0 for all
+    Names corunners;
+    std::vector<CacheState> caches;
+    Bytes state_bytes = 0;
     int threads = 1;
     std::map<std::string, Names> settings; ///< by their names in lower case
     Names counters;
@@ -30,7 +38,9 @@ struct Options {
     std::string csv;
     std::string config;
     bool overwrite = false;
+    bool resume = false;
     bool dry_run = false;
+    MachineChoice machine;
 };
 
 /// Reads the study file too, if `command_line` names one.

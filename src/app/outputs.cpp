@@ -13,6 +13,7 @@
 
 #include <ctime>
 #include <filesystem>
+#include <fstream>
 
 namespace torusbench {
 namespace {
@@ -39,6 +40,29 @@ std::string result_path(const Options& options) {
     return options.output.empty() ? unused_result_name() : options.output;
 }
 
+std::string csv_of(const Names& case_lines, const RunRecord& run) {
+    std::string rows;
+    for (const std::string& line : case_lines) rows += csv_row(line, run);
+    return rows;
+}
+
+/// Writing it anew loses nothing if it is this run's, however early or late it was cut off.
+void check_resumed_csv(const Options& options, const RunRecord& run, const StoredResult& stored) {
+    if (options.csv.empty() || !fs::is_regular_file(options.csv)) return;
+    std::ifstream file(options.csv, std::ios::binary);
+    const std::string found(std::istreambuf_iterator<char>(file), {});
+    const std::string expected = csv_header(run) + csv_of(stored.case_lines, run);
+    if (!expected.starts_with(found) && (stored.case_lines.empty() || !found.starts_with(expected)))
+        throw bad_input("'{}' does not hold the rows of '{}'. Name another file with --csv", options.csv,
+                        options.output);
+}
+
+OutputFile open_result(const Options& options, const RunRecord& run, const StoredResult& stored) {
+    if (!options.resume) return {result_path(options), options.overwrite && !options.output.empty()};
+    check_resumed_csv(options, run, stored);
+    return {options.output, stored.size, stored.whole_bytes};
+}
+
 } // namespace
 
 void check_outputs(const Names& outputs, const Names& inputs, bool overwrite) {
@@ -56,22 +80,35 @@ void check_outputs(const Names& outputs, const Names& inputs, bool overwrite) {
 void check_outputs(const Options& options) {
     Names inputs{options.fields, options.config};
     for (const GridChoice& grid : options.grids) inputs.push_back(grid.path);
-    check_outputs({result_path(options), options.csv, options.write_fields}, inputs, options.overwrite);
+    if (!options.resume && !options.overwrite && !options.output.empty() && fs::is_regular_file(options.output))
+        throw bad_input("'{}' exists. Name another file, or add --resume to go on with it or --overwrite to replace it",
+                        options.output);
+    check_outputs({result_path(options), options.csv, options.write_fields}, inputs,
+                  options.overwrite || options.resume);
 }
 
-Outputs::Outputs(const Options& options, const RunRecord& run)
-    : run_(run), result_(result_path(options), options.overwrite && !options.output.empty()) {
-    result_.append(run_line(run));
-    if (!options.csv.empty()) csv_.emplace(options.csv, options.overwrite);
+Outputs::Outputs(const Options& options, const RunRecord& run, const StoredResult& stored)
+    : run_(run), result_(open_result(options, run, stored)), was_complete_(stored.complete),
+      stored_cases_(std::ssize(stored.case_lines)) {
+    if (!was_complete_) result_.append((stored.lacks_newline ? "\n" : "") + run_line(run, stored.whole_bytes > 0));
+    if (!options.csv.empty())
+        csv_.emplace(options.csv, options.overwrite || options.resume)
+            .append(csv_header(run) + csv_of(stored.case_lines, run));
+    if (options.actives.size() > 1 || options.corunners.size() > 1 || options.footprints.size() > 1) {
+        summary_.emplace();
+        for (const std::string& line : stored.case_lines) summary_->add(line);
+    }
     print(run_overview(run));
     print_note(warning_lines(run.warnings));
 }
 
 void Outputs::add(GroupRecords group) {
-    std::string lines;
-    for (const CaseRecord& record : group) lines += case_line(record, group, run_);
-    result_.append(lines);
-    if (csv_) csv_->append(csv_rows(group, run_, cases_ == 0));
+    Names lines;
+    for (const CaseRecord& record : group) lines.push_back(case_line(record, group, run_));
+    result_.append(join(lines, ""));
+    if (csv_) csv_->append(csv_of(lines, run_));
+    if (summary_)
+        for (const std::string& line : lines) summary_->add(line);
     cases_ += std::ssize(group);
     if (!group.front().measured.problem.field_file.empty()) met_in_file_ = group.front().met_in_file;
     noisy_cases_ += std::ranges::count_if(group, &CaseRecord::noisy);
@@ -82,7 +119,7 @@ void Outputs::add(GroupRecords group) {
             if (event.unavailable != run_.events[n].unavailable && std::ranges::count(counter_problems_, problem) == 0)
                 counter_problems_.push_back(problem);
         }
-    const std::string findings = group_findings(group);
+    const std::string findings = group.front().timed() ? group_findings(group) : "";
     print("\n" + group_table(group, run_) + phase_tables(group) + (findings.empty() ? "" : "\n") + findings);
 }
 
@@ -99,14 +136,21 @@ void Outputs::finish() {
              fmt::format(
                  "{} of {} rest on a time that is not known to within 5%. Use a quieter machine, or a larger --samples",
                  noisy_cases_, counted(cases_, "case"))});
-    result_.append(end_line(warnings, std::nullopt));
-    print("\n");
+    if (!was_complete_) result_.append(end_line(warnings, std::nullopt));
+    print((summary_ ? summary_->text() : "") + "\n");
     print_note(warning_lines(warnings));
-    print(fmt::format("{} verified at every point. Results: {}\n", counted(cases_, "case"), result_.path()));
+    print(fmt::format("{} verified at every point{}. Results: {}\n", counted(cases_, "case"),
+                      stored_cases_ > 0 ? fmt::format(", and {} kept from before", stored_cases_) : "",
+                      result_.path()));
     if (met_in_file_)
         print(*met_in_file_ > 0
                   ? fmt::format("Each also met the field file's {}.\n", counted(*met_in_file_, "expected value"))
                   : "The field file holds no expected values, so only the reference checked them.\n");
+}
+
+std::string Outputs::advice_to_resume() const {
+    return fmt::format("'{}' holds {}. For the rest, run the same command with that --output and --resume",
+                       result_.path(), counted(cases_ + stored_cases_, "case"));
 }
 
 void Outputs::abandon(const std::string& error) noexcept {

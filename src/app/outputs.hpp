@@ -3,6 +3,8 @@
 #include "app/options.hpp"
 #include "report/comparison.hpp"
 #include "report/output_file.hpp"
+#include "report/stored_result.hpp"
+#include "report/summary.hpp"
 
 #include <optional>
 
@@ -18,12 +20,17 @@ void check_outputs(const Options& options);
 /// Where rank 0 puts a run's figures: the result file, the CSV file and the terminal.
 class Outputs {
 public:
-    Outputs(const Options& options, const RunRecord& run);
+    /// With `--resume`, it goes on after what is `stored`.
+    Outputs(const Options& options, const RunRecord& run, const StoredResult& stored = {});
 
     void add(GroupRecords group);
     /// Notes why a case was left out.
     void skip(const std::string& reason);
     void finish();
+
+    [[nodiscard]] bool has_cases() const { return cases_ + stored_cases_ > 0; }
+    /// What the result file holds, and how to get the rest.
+    [[nodiscard]] std::string advice_to_resume() const;
 
     /// Records why the run stopped, if the file can still be written.
     void abandon(const std::string& error) noexcept;
@@ -32,6 +39,9 @@ private:
     const RunRecord& run_;
     OutputFile result_;
     std::optional<OutputFile> csv_;
+    std::optional<ContentionSummary> summary_;
+    bool was_complete_;
+    Index stored_cases_;
     Index cases_ = 0;
     Index noisy_cases_ = 0;
     std::optional<Index> met_in_file_;

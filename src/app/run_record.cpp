@@ -2,7 +2,9 @@
 
 #include "app/build_info.hpp"
 #include "measure/events.hpp"
+#include "measure/stream_check.hpp"
 #include "parallel/memory.hpp"
+#include "workloads/stream/background.hpp"
 
 #include <fmt/chrono.h>
 #include <sys/utsname.h>
@@ -12,6 +14,8 @@
 namespace torusbench {
 
 RunRecord describe_run(const Job& job, const Names& command, const Names& counters) {
+    auto events = choose_events(job.world, job.places, counters);
+    check_against_streams(job, plan_known_streams(job), events);
     utsname system{};
     uname(&system);
     return {.command = command,
@@ -24,7 +28,7 @@ RunRecord describe_run(const Job& job, const Names& command, const Names& counte
                        {"huge_pages", huge_page_policy()},
                        {"available_memory_bytes", available_memory()}},
             .places = job.places,
-            .events = choose_events(job.world, job.places, counters),
+            .events = events,
             .warnings = placement_warnings(job.places, job.threads)};
 }
 

@@ -1,7 +1,9 @@
 #include "app/study.hpp"
 
+#include "app/outputs.hpp"
 #include "parallel/memory.hpp"
 #include "report/table.hpp"
+#include "workloads/stream/background.hpp"
 #include "workloads/stream/limit.hpp"
 
 #include <algorithm>
@@ -9,19 +11,42 @@
 namespace torusbench {
 namespace {
 
-void add_case(const Job& job, const Problem& problem, const Candidate& candidate, Group& group, Study& study) {
+void pass_over(Study& study, const std::string& reason) {
+    if (std::ranges::count(study.passed_over, reason, &Warning::message) == 0)
+        study.passed_over.push_back({"passed-over", reason});
+}
+
+/// The refusal of the lowest rank that has one.
+std::optional<std::string> reason_against(const Job& job, const Planned& planned) {
+    const auto* refusal = std::get_if<Refusal>(&planned);
+    return job.world.first_of(refusal != nullptr ? std::optional(refusal->reason) : std::nullopt);
+}
+
+/// A variant runs with its default parameters, and without exchanges.
+Planned plan_corunner(const Job& job, const Problem& problem, const Workload& workload) {
+    const auto variant = std::ranges::find(workload.variants, problem.load.corunner, &Variant::name);
+    if (variant == workload.variants.end()) return plan_synthetic_corunner(job, problem.load);
+    Case wanted{problem, variant->name, problem.parameters};
+    for (const Parameter& parameter : variant->parameters) wanted.parameters[parameter.name] = parameter.fallback;
+    return variant->plan(wanted, job);
+}
+
+void add_case(const Job& job, const Problem& problem, const Candidate& candidate, bool all_measured, Group& group,
+              Study& study) {
     Case wanted{problem, candidate.variant->name, candidate.parameters, candidate.halo};
     wanted.parameters.insert(problem.parameters.begin(), problem.parameters.end());
-    const Planned planned = candidate.variant->plan(wanted, job);
-    const auto* refusal = std::get_if<Refusal>(&planned);
-    if (const auto reason = job.world.first_of(refusal != nullptr ? std::optional(refusal->reason) : std::nullopt)) {
+    Planned planned = candidate.variant->plan(wanted, job);
+    if (const auto* plan = std::get_if<Plan>(&planned); plan != nullptr && plan->communicates && !all_measured)
+        planned = Refusal{"a timed exchange needs all ranks, so it cannot run with fewer --active or a --corunner. "
+                          "For a mesh workload, add --halo none",
+                          true};
+    if (const auto reason = reason_against(job, planned)) {
+        const auto* refusal = std::get_if<Refusal>(&planned);
         const bool of_combination = refusal != nullptr && refusal->of_combination; // then on all ranks
         const std::string message =
             of_combination ? *reason : fmt::format("{} cannot run: {}", wanted.variant, *reason);
         if (candidate.named && !of_combination) throw SharedError(ExitCode::bad_input, message);
-        if (std::ranges::count(study.passed_over, message, &Warning::message) == 0)
-            study.passed_over.push_back({"passed-over", message});
-        return;
+        return pass_over(study, message);
     }
     const Plan& plan = std::get<Plan>(planned);
     // `auto` may turn out to be a value that is listed too.
@@ -32,37 +57,78 @@ void add_case(const Job& job, const Problem& problem, const Candidate& candidate
     if (!repeated) group.cases.push_back({wanted, candidate.variant->lineage, plan});
 }
 
+std::optional<Group> plan_group(const Job& job, const Problem& problem, const CaseList& cases, Study& study) {
+    const Roles roles(job.places, problem.load);
+    if (const auto obstacle = roles.obstacle()) {
+        pass_over(study, *obstacle);
+        return std::nullopt;
+    }
+    Group group;
+    for (const Candidate& candidate : cases.candidates)
+        add_case(job, problem, candidate, roles.all_measured(), group, study);
+    if (group.cases.empty()) return std::nullopt;
+    group.limits = limit_plans(job, group.cases.front().plan.traffic);
+    if (problem.cache == CacheState::step) group.state = plan_state_sweep(job, problem.state_bytes);
+    if (!problem.load.corunner.empty()) {
+        const Planned corunner = plan_corunner(job, problem, *cases.workload);
+        if (const auto reason = reason_against(job, corunner))
+            throw SharedError(ExitCode::bad_input,
+                              fmt::format("--corunner {} cannot run: {}", problem.load.corunner, *reason));
+        group.corunner = std::get<Plan>(corunner);
+    }
+    return group;
+}
+
+/// Whether its count of active ranks is all of them on every node, and the study has `all` too.
+bool repeats_all(const Job& job, const Problem& problem, bool lists_all) {
+    const Roles roles(job.places, problem.load);
+    return lists_all && problem.load.active == roles.active() && roles.ranks_that_are(Role::asleep).empty();
+}
+
+/// What the group needs beside any one of its cases or limits.
+Bytes background_memory(const Group& group) {
+    return (group.corunner ? group.corunner->memory : 0) + (group.state ? group.state->memory : 0);
+}
+
 } // namespace
 
+CaseList checked_cases(const Job& job, const Options& options, const std::vector<Workload>& workloads) {
+    CaseList cases;
+    job.world.together([&] {
+        cases = list_cases(options, workloads[find_name(options.workload, names_of(workloads), "workload")],
+                           {job.places.front().hardware.l2_bytes, job.l3_share});
+        if (job.world.is_root() && !options.dry_run) check_outputs(options);
+    });
+    return cases;
+}
+
 Study plan_study(const Job& job, const CaseList& cases) {
+    const bool lists_all = std::ranges::any_of(cases.problems, [](const Problem& any) { return any.load.active == 0; });
     Study study;
-    for (const Problem& problem : cases.problems) {
-        Group group;
-        for (const Candidate& candidate : cases.candidates) add_case(job, problem, candidate, group, study);
-        if (group.cases.empty()) continue;
-        group.limits = limit_plans(job, group.cases.front().plan.traffic);
-        study.groups.push_back(std::move(group));
-    }
+    for (const Problem& problem : cases.problems)
+        if (!repeats_all(job, problem, lists_all))
+            if (auto group = plan_group(job, problem, cases, study)) study.groups.push_back(std::move(*group));
     if (study.groups.empty()) throw SharedError(ExitCode::bad_input, study.passed_over.front().message);
     return study;
 }
 
-MemoryNeed memory_need(const Job& job, const Plan& plan) {
-    const auto own = static_cast<double>(plan.memory);
+MemoryNeed memory_need(const Job& job, const Group& group, const Plan& plan) {
+    const auto own = static_cast<double>(plan.memory + background_memory(group));
     const auto most = job.world.max({own, job.node.ranks().sum(own)});
     return {most[0], most[1]};
 }
 
-std::optional<std::string> memory_shortage(const Job& job, const Study& study) {
+std::optional<std::string> memory_shortage(const Job& job, const Study& study, int copies) {
     double needed = 0;
     std::string largest;
     for (const Group& group : study.groups) {
         Bytes own = 0;
         for (const PlannedCase& planned : group.cases) own = std::max(own, planned.plan.memory);
         for (const Plan& plan : group.limits) own = std::max(own, plan.memory);
+        own = copies * (own + background_memory(group));
         if (const double on_node = job.node.ranks().sum(static_cast<double>(own)); on_node > needed) {
             needed = on_node;
-            largest = problem_title(group.cases.front().planned.problem, group.cases.front().plan.grid);
+            largest = problem_title(group.problem(), group.cases.front().plan.grid);
         }
     }
     const auto available = static_cast<double>(available_memory());

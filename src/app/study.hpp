@@ -13,6 +13,9 @@ struct Study {
     std::vector<Warning> passed_over;
 };
 
+/// The cases of the options' workload, once it is known that their files can be written. Collective.
+CaseList checked_cases(const Job& job, const Options& options, const std::vector<Workload>& workloads);
+
 /// Collective. What one rank refuses, all pass over; if it was asked for by name, that is an error.
 Study plan_study(const Job& job, const CaseList& cases);
 
@@ -21,9 +24,9 @@ struct MemoryNeed {
     double per_rank = 0;
     double per_node = 0;
 };
-MemoryNeed memory_need(const Job& job, const Plan& plan);
+MemoryNeed memory_need(const Job& job, const Group& group, const Plan& plan);
 
-/// Why the largest case does not fit some node, if it does not. Collective.
-std::optional<std::string> memory_shortage(const Job& job, const Study& study);
+/// Why this many copies of the largest case do not fit some node, if they do not. Collective.
+std::optional<std::string> memory_shortage(const Job& job, const Study& study, int copies = 1);
 
 } // namespace torusbench

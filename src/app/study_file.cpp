@@ -83,10 +83,9 @@ OptionTexts read_study_file(const std::string& path) {
 
 OptionTexts overridden(OptionTexts study, const OptionTexts& command_line) {
     OptionTexts options = command_line;
-    if (options.contains("grid") || options.contains("tile")) {
-        study.erase("grid");
-        study.erase("tile");
-    }
+    const Names sizes{"grid", "tile", "footprint"};
+    if (std::ranges::any_of(sizes, [&](const std::string& size) { return options.contains(size); }))
+        for (const std::string& size : sizes) study.erase(size);
     if (options.contains("set"))
         for (const std::string& setting : study["set"])
             if (std::ranges::count(command_line.at("set"), setting_name(setting), setting_name) == 0)

@@ -28,6 +28,12 @@ public:
     /// Untimed, before each call, if the plan says that calls consume their input.
     virtual void reset() {}
 
+    /// Drops its arrays from all caches.
+    virtual void flush() = 0;
+
+    /// Writes anew, with the same values, the inputs that a model would just have computed.
+    virtual void rewrite_inputs() = 0;
+
     /// Returns when all calls are done.
     virtual void run(int calls) = 0;
 

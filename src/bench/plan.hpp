@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -18,6 +19,7 @@ struct Plan {
     Values details;
     Traffic traffic;
     Bytes intermediates = 0; ///< what a call writes and reads again, beyond its traffic
+    std::vector<Move> moves = {Move::load, Move::store};
     Bytes memory = 0;
     bool communicates = false;
     bool consumes_input = false;
@@ -44,6 +46,10 @@ struct PlannedCase {
 struct Group {
     std::vector<PlannedCase> cases;
     std::vector<Plan> limits;
+    std::optional<Plan> corunner = {};
+    std::optional<Plan> state = {}; ///< sweeps the other data of a model step
+
+    [[nodiscard]] const Problem& problem() const { return cases.front().planned.problem; }
 };
 
 } // namespace torusbench

@@ -22,6 +22,8 @@ struct Workload {
     std::string name;
     std::string summary;
     std::vector<Variant> variants;
+    /// What `--footprint` counts for each vertex of a tile.
+    std::function<Bytes(const Problem&)> bytes_per_vertex = {};
     /// How many levels a field file for this workload has. None if it has no field files.
     std::function<Index(const std::string& path)> levels_in = {};
     /// What `--halo` takes. None if the variants are the strategies themselves.

@@ -49,6 +49,10 @@ Arena::Arena(std::span<const FieldShape> shapes)
         fields_.push_back({shapes[n], static_cast<std::byte*>(start) + offsets[n]});
 }
 
+std::span<const std::byte> Arena::bytes() const {
+    return {fields_.front().as<const std::byte>(), fields_.back().as<const std::byte>() + fields_.back().bytes()};
+}
+
 Arena::~Arena() { munmap(mapping_, mapped_bytes_); }
 
 } // namespace torusbench

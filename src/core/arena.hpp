@@ -23,6 +23,8 @@ public:
     static Bytes bytes_for(std::span<const FieldShape> shapes);
 
     [[nodiscard]] const std::vector<FieldView>& fields() const { return fields_; }
+    /// From the first field to the end of the last.
+    [[nodiscard]] std::span<const std::byte> bytes() const;
 
 private:
     std::size_t mapped_bytes_;

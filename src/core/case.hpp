@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/field.hpp"
+#include "core/load.hpp"
 #include "core/numbering.hpp"
 #include "core/parameters.hpp"
 
@@ -11,13 +12,16 @@ namespace torusbench {
 
 enum class Mode { partition, replicate };
 enum class Precision { all_double, mixed, all_single };
+enum class CacheState { warm, cold, step };
 
 /// In the order of the enumerators.
 inline Names mode_names() { return {"partition", "replicate"}; }
 inline Names precision_names() { return {"double", "mixed", "single"}; }
+inline Names cache_state_names() { return {"warm", "cold", "step"}; }
 
 inline std::string name_of(Mode mode) { return mode_names()[static_cast<std::size_t>(mode)]; }
 inline std::string name_of(Precision precision) { return precision_names()[static_cast<std::size_t>(precision)]; }
+inline std::string name_of(CacheState state) { return cache_state_names()[static_cast<std::size_t>(state)]; }
 
 /// The types of ICON's variable and working precision.
 struct RealTypes {
@@ -48,7 +52,9 @@ struct Problem {
     Precision precision = Precision::all_double;
     std::uint64_t seed = 0;
     std::string field_file; ///< empty for seeded inputs
-    std::string cache = "warm";
+    CacheState cache = CacheState::warm;
+    Bytes state_bytes = 0; ///< of other data that `step` sweeps
+    Load load = {};
     Values parameters = {}; ///< the workload's own
 };
 
@@ -75,9 +81,17 @@ struct Traffic {
     Bytes read = 0;
     Bytes written = 0;
     Index flops = 0;
+    Bytes constant = 0; ///< the part of `read` that no model step changes
 
     [[nodiscard]] Bytes bytes() const { return read + written; }
 };
+
+/// The ways to reach memory that a miss counter may tell apart.
+enum class Move { load, prefetched_load, store, streaming_store };
+
+inline std::string name_of(Move move) {
+    return Names{"loads", "prefetched loads", "stores", "streaming stores"}[static_cast<std::size_t>(move)];
+}
 
 /// How a variant relates to the others, so that reports parse no names. Empty where there is none.
 struct Lineage {

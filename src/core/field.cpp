@@ -14,6 +14,24 @@ void with_values(const FieldView& field, Function function) {
     }
 }
 
+/// Visits every level of `points`, as spans of consecutive values.
+template <class Visit>
+void for_each_run(const FieldView& field, Range points, Visit visit) {
+    const Layout& layout = field.layout;
+    with_values(field, [&]<class T>(T* data) {
+        for (Index point = points.begin; point < points.end;) {
+            const Index count = std::min(points.end - point, layout.block - point % layout.block);
+            T* start = data + layout.offset(point);
+            if (count == layout.level_stride)
+                visit(std::span<T>(start, layout.block_stride()));
+            else
+                for (Index level = 0; level < layout.levels; ++level)
+                    visit(std::span<T>(start + level * layout.level_stride, count));
+            point += count;
+        }
+    });
+}
+
 } // namespace
 
 double epsilon_of(ValueType type) {
@@ -46,19 +64,20 @@ void FieldPoints::write(Index level, std::span<const double> values) const {
 }
 
 void fill(const FieldView& field, Range points, double value) {
-    const Layout& layout = field.layout;
-    with_values(field, [&]<class T>(T* data) {
-        for (Index point = points.begin; point < points.end;) {
-            const Index count = std::min(points.end - point, layout.block - point % layout.block);
-            T* start = data + layout.offset(point);
-            if (count == layout.level_stride)
-                std::fill_n(start, layout.block_stride(), static_cast<T>(value));
-            else
-                for (Index level = 0; level < layout.levels; ++level)
-                    std::fill_n(start + level * layout.level_stride, count, static_cast<T>(value));
-            point += count;
-        }
-    });
+    for_each_run(field, points, [&]<class T>(std::span<T> run) { std::ranges::fill(run, static_cast<T>(value)); });
+}
+
+void rewrite(const FieldView& field, Range points) {
+    for_each_run(field, points, [](auto run) { rewrite(std::as_writable_bytes(run)); });
+}
+
+void rewrite(std::span<std::byte> bytes) {
+    const auto touch = [](volatile std::byte& byte) {
+        const std::byte value = byte;
+        byte = value;
+    };
+    for (std::size_t at = 0; at < bytes.size(); at += cache_line) touch(bytes[at]);
+    if (!bytes.empty()) touch(bytes.back());
 }
 
 } // namespace torusbench

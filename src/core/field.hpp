@@ -50,4 +50,8 @@ private:
 /// Sets every level of `points`.
 void fill(const FieldView& field, Range points, double value);
 
+/// Writes every cache line of `points` without changing a value, so that they lie changed in this core's cache.
+void rewrite(const FieldView& field, Range points);
+void rewrite(std::span<std::byte> bytes);
+
 } // namespace torusbench

@@ -1,31 +1,6 @@
 #include "core/record.hpp"
 
-#include <limits>
-#include <numeric>
-
 namespace torusbench {
-
-std::optional<double> CounterRecord::of_rank(std::size_t rank) const {
-    if (!available() || counts[rank].empty()) return std::nullopt;
-    return std::accumulate(counts[rank].begin(), counts[rank].end(), 0.0);
-}
-
-double CounterRecord::total() const {
-    double sum = 0;
-    for (std::size_t rank = 0; rank < counts.size(); ++rank) sum += of_rank(rank).value_or(0);
-    return sum;
-}
-
-std::pair<double, double> CounterRecord::extremes() const {
-    double least = std::numeric_limits<double>::infinity();
-    double most = -least;
-    for (std::size_t rank = 0; rank < counts.size(); ++rank)
-        if (const auto count = of_rank(rank)) {
-            least = std::min(least, *count);
-            most = std::max(most, *count);
-        }
-    return {least, most};
-}
 
 std::vector<double> CaseRecord::samples() const {
     std::vector<double> slowest = ranks.front().samples;
@@ -41,12 +16,19 @@ std::optional<Estimate> CaseRecord::solo_seconds() const {
 
 std::optional<Estimate> CaseRecord::slowdown() const {
     const auto solo = solo_seconds();
-    if (!solo || ranks.size() == 1) return std::nullopt;
+    if (!solo || active == 1) return std::nullopt;
     return ratio_of(rank0_seconds(), *solo);
 }
 
 bool CaseRecord::noisy() const {
+    if (!timed()) return false;
     return !seconds().precise() || !solo_seconds().value_or(seconds()).precise() || !limit.seconds.precise();
+}
+
+double CaseRecord::corunner_bytes_per_second() const {
+    double sum = 0;
+    for (const CorunnerRecord& corunner : corunners) sum += corunner.bytes_per_second;
+    return sum;
 }
 
 Phases CaseRecord::phases() const {

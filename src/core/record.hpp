@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/case.hpp"
+#include "core/counter.hpp"
 #include "core/phase.hpp"
 #include "core/placement.hpp"
 #include "core/statistics.hpp"
@@ -11,32 +12,17 @@
 
 namespace torusbench {
 
-/// What an event counts for: it is read once per thread, per L3 or per socket.
-enum class EventScope { thread, l3, socket };
-
-struct Event {
-    std::string name;
-    std::string level = {};       ///< "L1", "L2" or "L3" if it stands for that cache's misses
-    std::string unavailable = {}; ///< the reason, or empty if it works
-    EventScope scope = EventScope::thread;
-};
-
-struct CounterRecord {
-    Event event;
-    /// Per call, by rank and thread. A rank that did not read the event has no entries.
-    std::vector<std::vector<double>> counts;
-
-    [[nodiscard]] bool available() const { return event.unavailable.empty(); }
-    [[nodiscard]] std::optional<double> of_rank(std::size_t rank) const;
-    [[nodiscard]] double total() const;
-    /// The least and the most over the ranks that read the event.
-    [[nodiscard]] std::pair<double, double> extremes() const;
-};
-
 struct RankRecord {
+    int rank = 0;
     Traffic traffic;
     std::vector<double> samples;
     Phases phases = {};
+};
+
+struct CorunnerRecord {
+    int rank = 0;
+    Bytes bytes = 0; ///< that one of its calls moves
+    double bytes_per_second = 0;
 };
 
 /// Calls with overlap against calls without it, taken in turn.
@@ -58,7 +44,7 @@ struct LimitRecord {
     [[nodiscard]] double bytes_per_second() const { return static_cast<double>(bytes) / seconds.value; }
 };
 
-/// A verified and measured case. Times are seconds per call.
+/// A verified case, measured or simulated. Times are seconds per call.
 struct CaseRecord {
     Case measured;
     Names automatic; ///< the parameters that were left to `auto`
@@ -66,25 +52,34 @@ struct CaseRecord {
     Lineage lineage;
     Values details;
     Bytes intermediates = 0; ///< of rank 0
+    std::vector<Move> moves;
     double max_error = 0;
     double checksum = 0;
     Index met_in_file = 0; ///< expected values of the field file
     int calls_per_sample = 0;
-    std::vector<RankRecord> ranks;
+    int active = 1;                ///< the ranks that compute on rank 0's node
+    std::vector<RankRecord> ranks; ///< those that are measured, of which rank 0 is the first
+    std::vector<CorunnerRecord> corunners;
+    Values corunner_parameters;
     std::vector<double> solo_samples; ///< rank 0's; none if the case communicates
     LimitRecord limit;
     std::vector<CounterRecord> counters;
     std::optional<OverlapRecord> overlap;
+
+    /// A simulated case has counts, and neither times nor anything that follows from them.
+    [[nodiscard]] bool timed() const { return !ranks.front().samples.empty(); }
 
     /// The slowest rank's time in each sample.
     [[nodiscard]] std::vector<double> samples() const;
     [[nodiscard]] Estimate seconds() const { return median_of(samples()); }
     [[nodiscard]] Estimate rank0_seconds() const { return median_of(ranks.front().samples); }
     [[nodiscard]] std::optional<Estimate> solo_seconds() const;
-    /// None for a single rank, which has no load to compare with.
+    /// None if rank 0 is the only active rank of its node.
     [[nodiscard]] std::optional<Estimate> slowdown() const;
     /// Whether its time under load, its time alone or its limit is not known to within 5%.
     [[nodiscard]] bool noisy() const;
+
+    [[nodiscard]] double corunner_bytes_per_second() const;
 
     /// With the ranks' mean seconds, and the sum of their volumes.
     [[nodiscard]] Phases phases() const;
@@ -96,10 +91,28 @@ struct CaseRecord {
     /// Summed over the ranks.
     [[nodiscard]] Traffic traffic() const;
     [[nodiscard]] double per_point(double count) const { return count / static_cast<double>(traffic().points); }
+    [[nodiscard]] double per_point_of(std::size_t rank, double count) const {
+        return count / static_cast<double>(ranks[rank].traffic.points);
+    }
     /// Of the rank with the most points, which sets the time.
     [[nodiscard]] double nanoseconds_per_point() const;
     [[nodiscard]] double bytes_per_second() const;
     [[nodiscard]] double limit_fraction() const { return bytes_per_second() / limit.bytes_per_second(); }
+};
+
+/// A cache of `cache_line` bytes a line, which evicts the least recently used.
+struct CacheGeometry {
+    Bytes bytes = 0;
+    int ways = 0;
+};
+
+/// The machine that simulated counts are for.
+struct CapacityModel {
+    std::string machine;
+    int ranks_per_l3 = 1;
+    CacheGeometry l1;
+    CacheGeometry whole_l3;
+    CacheGeometry l3_share;
 };
 
 struct RunRecord {
@@ -111,6 +124,8 @@ struct RunRecord {
     std::vector<Place> places;
     std::vector<Event> events;
     std::vector<Warning> warnings;
+    Values options = {}; ///< those that decide the cases and their figures, each in one spelling
+    std::optional<CapacityModel> model = {};
 };
 
 } // namespace torusbench

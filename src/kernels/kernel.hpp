@@ -71,6 +71,8 @@ struct VectorUnit {
     std::string target;
     Bytes width = 0;
     bool has_streaming_stores = false;
+    std::string arch;
+    std::string flags;
 };
 
 VectorUnit vector_unit();

@@ -85,6 +85,23 @@ TORUSBENCH_INLINE void store(Vector<Real> vector, Stored* to) {
         hn::StoreU(stored, tag, to);
 }
 
+using Line = std::array<Vector<double>, cache_line / sizeof(double) / lanes<double>>;
+
+/// Unlike `store`, this streams on NEON too, whose only such store takes two vectors.
+template <Stores stores>
+TORUSBENCH_INLINE void store_line(const Line& line, double* to) {
+#if HWY_ARCH_ARM_A64 && HWY_TARGET != HWY_EMU128 && HWY_TARGET != HWY_SCALAR
+    if constexpr (stores == Stores::streaming) {
+        asm volatile("stnp %q1, %q2, [%0]; stnp %q3, %q4, [%0, 32]"
+                     :
+                     : "r"(to), "w"(line[0].raw), "w"(line[1].raw), "w"(line[2].raw), "w"(line[3].raw)
+                     : "memory");
+        return;
+    }
+#endif
+    for (std::size_t part = 0; part < line.size(); ++part) store<stores, double>(line[part], to + part * lanes<double>);
+}
+
 /// Writes only the given lanes, since the others may be another thread's.
 template <class Real, class Stored>
 TORUSBENCH_INLINE void store_lanes(Vector<Real> vector, Range chosen, Stored* to) {

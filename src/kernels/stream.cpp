@@ -14,7 +14,7 @@ void stream_with(const StreamLoop loop) {
             const Index piece = stream * loop.steps + step;
             const double* from = loop.input + piece * loop.reads * line;
             double* to = loop.output + piece * loop.writes * line;
-            std::array<simd::Vector<double>, line / lanes> sum;
+            simd::Line sum;
             sum.fill(simd::broadcast(0.0));
             for (Index n = 0; n < loop.reads; ++n, from += line) {
                 if (loop.prefetch != 0) simd::prefetch(from, loop.prefetch);
@@ -23,8 +23,7 @@ void stream_with(const StreamLoop loop) {
             }
             for (Index n = 0; n < loop.writes; ++n, to += line) {
                 if (stores == Stores::normal && loop.prefetch != 0) simd::prefetch(to, loop.prefetch);
-                for (Index part = 0; part < line / lanes; ++part)
-                    simd::store<stores, double>(sum[part], to + part * lanes);
+                simd::store_line<stores>(sum, to);
             }
         }
     simd::finish_stores<stores>();

@@ -4,7 +4,8 @@
 namespace torusbench {
 
 VectorUnit vector_unit() {
-    return {simd::target_name(), simd::lanes<double> * Bytes{sizeof(double)}, simd::has_streaming_stores};
+    return {simd::target_name(), simd::lanes<double> * Bytes{sizeof(double)}, simd::has_streaming_stores,
+            TORUSBENCH_ARCH, TORUSBENCH_KERNEL_FLAGS};
 }
 
 } // namespace torusbench

@@ -59,49 +59,21 @@ void Counters::on_readers(Pass& pass, const std::function<void(Reader&)>& work) 
 }
 
 void Counters::start(int pass) {
-    if (passes_.empty()) return;
     on_readers(passes_[pass], [](Reader& reader) {
         if (reader.status == 0) reader.status = reader.set->start();
     });
 }
 
-void Counters::stop(int pass, int calls, Tally& tally) {
-    if (passes_.empty()) return;
+void Counters::stop(int pass, const std::function<void(std::size_t, std::size_t, double, int)>& take) {
     Pass& counted = passes_[pass];
     on_readers(counted, [](Reader& reader) {
         if (reader.status == 0) reader.status = reader.set->stop(reader.counts);
     });
-    tally.events.resize(events_.size());
-    for (std::size_t n = 0; n < counted.events.size(); ++n) {
-        Tally::Entry& entry = tally.events[counted.events[n]];
-        entry.calls += calls;
-        entry.by_thread.resize(counted.threads.size());
-        for (std::size_t thread = 0; thread < counted.threads.size(); ++thread) {
-            const Reader& reader = counted.threads[thread];
-            entry.by_thread[thread] += static_cast<double>(reader.counts[n]);
-            if (reader.status != 0) entry.status = reader.status;
-        }
+    for (std::size_t thread = 0; thread < counted.threads.size(); ++thread) {
+        const Reader& reader = counted.threads[thread];
+        for (std::size_t n = 0; n < counted.events.size(); ++n)
+            take(counted.events[n], thread, static_cast<double>(reader.counts[n]), reader.status);
     }
-}
-
-std::vector<CounterRecord> Counters::gather(Tally tally) const {
-    tally.events.resize(events_.size());
-    std::vector<CounterRecord> records;
-    for (std::size_t n = 0; n < events_.size(); ++n) {
-        CounterRecord& record = records.emplace_back(CounterRecord{events_[n], {}});
-        if (!record.available()) continue;
-        Tally::Entry& entry = tally.events[n];
-        for (double& count : entry.by_thread) count /= static_cast<double>(entry.calls);
-        record.counts = job_.world.all_gather(entry.by_thread);
-
-        std::optional<std::string> problem;
-        if (entry.status != 0)
-            problem = "counting failed: " + papi::explain(record.event.name, entry.status);
-        else if (!record.event.level.empty() && record.total() == 0)
-            problem = "it read 0 in every sample on every rank, as events do that a hypervisor hides";
-        record.event.unavailable = job_.world.first_of(problem).value_or("");
-    }
-    return records;
 }
 
 } // namespace torusbench

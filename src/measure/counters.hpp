@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/record.hpp"
+#include "core/counter.hpp"
 #include "measure/papi.hpp"
 #include "parallel/job.hpp"
 
@@ -8,16 +8,6 @@
 #include <vector>
 
 namespace torusbench {
-
-/// What one rank has counted for one case.
-struct Tally {
-    struct Entry {
-        std::vector<double> by_thread;
-        Index calls = 0;
-        int status = 0; ///< PAPI's last failure
-    };
-    std::vector<Entry> events;
-};
 
 /// Counts events on every thread. Those that the CPU cannot count at once are split into passes.
 class Counters {
@@ -29,13 +19,13 @@ public:
     ~Counters();
 
     [[nodiscard]] int passes() const { return static_cast<int>(passes_.size()); }
+    [[nodiscard]] const std::vector<std::size_t>& events_of(int pass) const { return passes_[pass].events; }
 
-    /// Without any event, pass 0 counts nothing.
+    [[nodiscard]] const std::vector<Event>& events() const { return events_; }
+
     void start(int pass);
-    void stop(int pass, int calls, Tally& tally);
-
-    /// Collective.
-    [[nodiscard]] std::vector<CounterRecord> gather(Tally tally) const;
+    /// Calls `take(event, thread, count, status)` for all that this rank read. The status is PAPI's, and 0 for success.
+    void stop(int pass, const std::function<void(std::size_t, std::size_t, double, int)>& take);
 
 private:
     struct Reader {

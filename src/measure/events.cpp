@@ -3,6 +3,7 @@
 #include "measure/papi.hpp"
 
 #include <map>
+#include <tuple>
 
 namespace torusbench {
 namespace {
@@ -22,6 +23,29 @@ std::vector<CacheLevel> cache_levels() {
               "ANY_DATA_CACHE_FILLS_FROM_SYSTEM:MEM_IO_LCL:MEM_IO_RMT",                 // Zen 3
               "DATA_CACHE_REFILLS_FROM_SYSTEM:LS_MABRESP_LCL_DRAM:LS_MABRESP_RMT_DRAM", // Zen 2
               "perf::LLC-LOAD-MISSES"}}};
+}
+
+struct InstructionKind {
+    std::string name;
+    std::string event;
+};
+
+/// An event each, since Ice Lake's cannot be combined.
+std::vector<InstructionKind> intel_arithmetic() {
+    std::vector<InstructionKind> kinds;
+    for (const auto& [name, precision, bits] : {std::tuple{"DP", "DOUBLE", 64}, {"SP", "SINGLE", 32}})
+        for (const int width : {bits, 128, 256, 512})
+            kinds.push_back({fmt::format("{}x{}", name, width / bits),
+                             fmt::format("FP_ARITH_INST_RETIRED:{}_{}",
+                                         width == bits ? "SCALAR" : fmt::format("{}B_PACKED", width), precision)});
+    return kinds;
+}
+
+/// The first family of which any event works makes the vector set.
+std::vector<std::vector<InstructionKind>> vector_families() {
+    return {intel_arithmetic(),
+            {{"scalar", "VFP_SPEC"}, {"NEON", "ASE_SPEC"}, {"SVE", "SVE_INST_SPEC"}}, // Arm
+            {{"SSE/AVX", "RETIRED_MMX_FP_INSTRUCTIONS:SSE_INSTR"}}};                  // AMD, with the scalar ones
 }
 
 /// These are added without an error and then read 0, because PAPI counts in user mode.
@@ -46,19 +70,35 @@ public:
     }
 
     [[nodiscard]] Event probe(const CacheLevel& level) const {
-        for (const std::string& candidate : level.candidates)
-            if (Event event = probe(candidate); event.unavailable.empty()) {
-                event.level = level.name;
-                return event;
-            }
+        Event event = first_that_works(level.candidates);
+        event.level = level.name;
+        return event;
+    }
+
+    [[nodiscard]] std::vector<Event> probe_vector_set() const {
+        std::vector events{first_that_works({"PAPI_TOT_INS", "perf::INSTRUCTIONS"})};
+        events.front().instructions = "all";
+        for (const auto& family : vector_families()) {
+            for (const InstructionKind& kind : family)
+                if (Event event = probe(kind.event); event.unavailable.empty())
+                    events.emplace_back(std::move(event)).instructions = kind.name;
+            if (events.size() > 1) return events;
+        }
+        events.emplace_back(first_that_works({"PAPI_VEC_INS"})).instructions = "vector";
+        return events;
+    }
+
+private:
+    [[nodiscard]] Event first_that_works(const Names& candidates) const {
+        for (const std::string& candidate : candidates)
+            if (Event event = probe(candidate); event.unavailable.empty()) return event;
         const auto reason = world_.first_of(papi::why_no_hardware_counters());
-        return {level.candidates.front(), level.name,
+        return {candidates.front(), "",
                 reason.value_or(fmt::format("PAPI {} has no known event for this CPU; name one from "
                                             "papi_native_avail with --counters",
                                             papi::version()))};
     }
 
-private:
     [[nodiscard]] std::optional<std::string> try_here(const Event& event) const {
         if (!reads_event(event.scope, places_, world_.rank())) return std::nullopt;
         const int status = papi::try_counting(Names{name_to_open(event, places_[world_.rank()])});
@@ -80,13 +120,27 @@ std::vector<Event> choose_events(const Communicator& world, std::span<const Plac
         const auto twin = std::ranges::find_if(events, [&](const Event& e) { return same_name(e.name, event.name); });
         if (twin == events.end())
             events.push_back(event);
-        else if (!event.level.empty())
+        else if (!event.level.empty() || !event.instructions.empty())
             *twin = event;
     };
-    for (const std::string& name : wanted) {
-        if (same_name(name, "cache"))
-            for (const CacheLevel& level : cache_levels()) add(prober.probe(level));
-        else if (!same_name(name, "none"))
+    Names named = wanted;
+    const bool wants_cache = std::ranges::count(wanted, "cache", lower_case) > 0;
+    for (const CacheLevel& level : cache_levels()) {
+        const std::string prefix = lower_case(level.name) + "=";
+        const auto own = std::ranges::find_if(named, [&](auto& name) { return lower_case(name).starts_with(prefix); });
+        if (own != named.end()) {
+            Event event = prober.probe(own->substr(prefix.size()));
+            event.level = level.name;
+            add(event);
+            named.erase(own);
+        } else if (wants_cache) {
+            add(prober.probe(level));
+        }
+    }
+    for (const std::string& name : named) {
+        if (same_name(name, "vector"))
+            std::ranges::for_each(prober.probe_vector_set(), add);
+        else if (!same_name(name, "cache") && !same_name(name, "none"))
             add(prober.probe(name));
     }
     return events;

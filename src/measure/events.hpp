@@ -10,7 +10,8 @@
 namespace torusbench {
 
 /// The events behind the names of `--counters`, each tried on every rank. `cache` gives the first event
-/// that works for each cache level, and `none` gives nothing.
+/// that works for each cache level, unless `L3=EVENT` or the like names one. `vector` gives this CPU's counts of
+/// instructions, and `none` gives nothing.
 std::vector<Event> choose_events(const Communicator& world, std::span<const Place> places, const Names& wanted);
 
 /// Whether `rank` is the one that reads the event: every rank, or the lowest of its L3 or socket.

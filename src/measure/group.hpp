@@ -18,11 +18,8 @@ struct GroupSettings {
     std::function<void(const std::string&)> skipped = [](const std::string&) {};
 };
 
-/// Builds an instance and verifies it on all ranks. A wrong result is an error that names `what`.
-std::unique_ptr<Instance> build_verified(const Job& job, const Plan& plan, const std::string& what,
-                                         Verdict* overall = nullptr);
-
-/// Measures the cases and their limit in shuffled rounds, one instance at a time. Collective.
+/// Measures the cases and their limit in shuffled rounds, one at a time. Collective. Only rank 0 gets
+/// complete records.
 std::vector<CaseRecord> measure_group(const Job& job, const Group& group, Counters& counters,
                                       const GroupSettings& settings);
 

@@ -1,7 +1,5 @@
 #include "measure/profile.hpp"
 
-#include "measure/sampler.hpp"
-
 namespace torusbench {
 namespace {
 
@@ -31,11 +29,12 @@ PhaseSeconds median_seconds(const std::vector<Phases>& samples, std::size_t phas
 
 } // namespace
 
-void Profile::sample(const Job& job, const Plan& plan, Instance& instance, int calls, int count) {
-    Sampler sampler(job, plan, instance);
+void Profile::sample(const Conditions& conditions, const Plan& plan, Instance& instance, int calls, int count) {
+    const Communicator& ranks = conditions.crew.peers();
+    Sampler sampler(conditions, plan, instance);
     for (int n = 0; plan.has_phases && n < count; ++n) phases_.push_back(sample_phases(sampler, instance, calls));
 
-    const auto mean = [&](double own) { return job.world.sum(own) / job.world.size(); };
+    const auto mean = [&](double own) { return ranks.sum(own) / ranks.size(); };
     for (int n = 0; plan.overlaps && n < count; ++n) {
         double exchanging = 0;
         const auto with = [&] { return sampler.sample_of(calls, [&] { instance.run(1); }); };
@@ -51,14 +50,14 @@ void Profile::sample(const Job& job, const Plan& plan, Instance& instance, int c
     }
 }
 
-void Profile::add_to(CaseRecord& record, const Job& job) const {
+void Profile::add_to(CaseRecord& record, const Communicator& ranks) const {
     if (!saved_by_overlap_.empty())
         record.overlap = {median_of(saved_by_overlap_), median_of(exchanges_without_overlap_).value};
     if (phases_.empty()) return;
     for (std::size_t n = 0; n < phases_.front().size(); ++n) {
         const Phase& own = phases_.front()[n];
-        const auto seconds = job.world.all_gather(std::vector{median_seconds(phases_, n)});
-        const auto volumes = job.world.all_gather(std::vector{own.volume});
+        const auto seconds = ranks.all_gather(std::vector{median_seconds(phases_, n)});
+        const auto volumes = ranks.all_gather(std::vector{own.volume});
         for (std::size_t rank = 0; rank < record.ranks.size(); ++rank)
             record.ranks[rank].phases.push_back(
                 {own.name, own.is_exchange, seconds[rank].front(), volumes[rank].front()});

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "bench/plan.hpp"
 #include "core/record.hpp"
-#include "parallel/job.hpp"
+#include "measure/sampler.hpp"
 
 #include <vector>
 
@@ -11,11 +10,11 @@ namespace torusbench {
 /// Where a case's time goes, from samples of their own, so that no clock is read within the timed calls.
 class Profile {
 public:
-    /// Takes `count` more samples of whatever the plan has. Collective.
-    void sample(const Job& job, const Plan& plan, Instance& instance, int calls, int count);
+    /// Takes `count` more samples of whatever the plan has. The measured ranks call it together, as they do `add_to`.
+    void sample(const Conditions& conditions, const Plan& plan, Instance& instance, int calls, int count);
 
-    /// Adds each rank's phases, and what overlap hid. Collective.
-    void add_to(CaseRecord& record, const Job& job) const;
+    /// Adds each rank's phases, and what overlap hid.
+    void add_to(CaseRecord& record, const Communicator& ranks) const;
 
 private:
     std::vector<Phases> phases_; ///< this rank's, per call, by sample

@@ -1,6 +1,8 @@
 #include "measure/sampler.hpp"
 
 #include "core/stopwatch.hpp"
+#include "parallel/stop.hpp"
+
 #include <cmath>
 
 namespace torusbench {
@@ -12,38 +14,52 @@ constexpr double sample_seconds = 5e-3;
 /// Caches take more than one pass over the data to settle.
 constexpr int warm_up_samples = 2;
 
+double timed(int calls, const std::function<void(int)>& run, Tally* tally) {
+    if (tally != nullptr) tally->start();
+    const double seconds = seconds_of([&] { run(calls); });
+    if (tally != nullptr) tally->stop(calls);
+    return seconds;
+}
+
+/// The first pass of counting gives the times, and the others take samples of their own.
+std::vector<double> series(int count, Tally* tally, const std::function<double(Tally*)>& sample) {
+    for (int n = 0; n < warm_up_samples; ++n) sample(nullptr);
+    std::vector<double> samples;
+    for (int pass = 0; pass == 0 || (tally != nullptr && pass < tally->passes()); ++pass)
+        for (int n = 0; n < count; ++n) {
+            if (tally != nullptr) tally->begin_sample(pass);
+            const double seconds = sample(tally);
+            if (pass == 0) samples.push_back(seconds);
+        }
+    return samples;
+}
+
 } // namespace
 
-/// Calls that consume their input are timed singly, and others all at once.
 template <class Stretch>
 double Sampler::in_stretches(int calls, Stretch stretch) {
-    if (!plan_.consumes_input) return stretch(calls) / calls;
+    if (!times_singly()) return stretch(calls) / calls;
     double seconds = 0;
     for (int call = 0; call < calls; ++call) {
-        instance_.reset();
+        if (plan_.consumes_input) instance_.reset();
+        caches_.prepare(instance_);
         seconds += stretch(1);
     }
     return seconds / calls;
 }
 
-double Sampler::timed(int calls, const Run& run, const Hooks& hooks) {
-    if (hooks.before) hooks.before();
-    const double seconds = seconds_of([&] { run(calls); });
-    if (hooks.after) hooks.after(calls);
-    return seconds;
-}
-
-double Sampler::sample(int calls, const Run& run, const Hooks& hooks) {
+double Sampler::sample(int calls, const Run& run, Tally* tally) {
+    stop_if_signalled(crew_.peers());
     return in_stretches(calls, [&](int together) {
         if (plan_.communicates) { // extra calls would wait for messages that never come
-            job_.world.tight_barrier();
-            return timed(together, run, hooks);
+            crew_.peers().tight_barrier();
+            return timed(together, run, tally);
         }
-        job_.world.barrier();
-        const double seconds = timed(together, run, hooks);
+        crew_.peers().barrier();
+        const double seconds = timed(together, run, tally);
         // Otherwise the slowest rank would finish on a quiet machine.
         constexpr int pieces_of_a_sample = 16;
-        job_.node.work_until_all_arrive([&] {
+        crew_.peers_on_node().work_until_all_arrive([&] {
             if (plan_.consumes_input) instance_.reset();
             instance_.run(std::max(1, together / pieces_of_a_sample));
         });
@@ -57,55 +73,32 @@ double Sampler::sample_of(int calls, const std::function<void()>& work) {
     });
 }
 
-std::vector<double> Sampler::under_load(int calls, int count, const Hooks& hooks) {
-    std::vector<double> samples(count);
-    for (double& seconds : samples) seconds = sample(calls, run_, hooks);
-    return samples;
-}
-
 int Sampler::calibrate() {
     constexpr double most_calls = 1e7;
     double calls = 1;
-    // With their resets, which may take far longer than the calls.
+    // With what goes before each call, which may take far longer.
     const auto cost_per_call = [&] {
         double own = 0;
         const double in_all = seconds_of([&] { own = sample(static_cast<int>(calls), run_); });
-        return plan_.consumes_input ? in_all / calls : own;
+        return times_singly() ? in_all / calls : own;
     };
     while (true) {
         // One interruption must not make a short sample look long enough.
-        const double per_call = std::ranges::min(job_.world.max({cost_per_call(), cost_per_call()}));
+        const double per_call = std::ranges::min(crew_.peers().max({cost_per_call(), cost_per_call()}));
         if (per_call * calls >= 0.8 * sample_seconds || calls == most_calls) return static_cast<int>(calls);
         calls = std::min({std::ceil(sample_seconds / per_call), 100 * calls, most_calls});
     }
 }
 
-std::vector<double> Sampler::loaded(int calls, int count) {
-    under_load(calls, warm_up_samples);
-    return under_load(calls, count);
+std::vector<double> Sampler::loaded(int calls, int count, Tally* tally) {
+    return series(count, tally, [&](Tally* counting) { return sample(calls, run_, counting); });
 }
 
-std::vector<double> Sampler::loaded(int calls, int count, Counters& counters, Tally& tally) {
-    const auto count_pass = [&](int pass) {
-        return under_load(calls, count,
-                          {[&] { counters.start(pass); }, [&](int counted) { counters.stop(pass, counted, tally); }});
-    };
-    under_load(calls, warm_up_samples);
-    auto samples = count_pass(0);
-    for (int pass = 1; pass < counters.passes(); ++pass) count_pass(pass);
-    return samples;
-}
-
-std::vector<double> Sampler::solo(int calls, int count) {
-    std::vector<double> samples;
-    job_.node.sleep_until_all_arrive();
-    if (job_.node.ranks().is_root())
-        for (int n = -warm_up_samples; n < count; ++n) {
-            const double seconds = in_stretches(calls, [&](int together) { return timed(together, run_); });
-            if (n >= 0) samples.push_back(seconds);
-        }
-    job_.node.sleep_until_all_arrive();
-    return samples;
+std::vector<double> Sampler::solo(int calls, int count, Tally* tally) {
+    return series(count, tally, [&](Tally* counting) {
+        if (stop_signalled()) return 0.0; // the crew then throws, so this is never reported
+        return in_stretches(calls, [&](int together) { return timed(together, run_, counting); });
+    });
 }
 
 } // namespace torusbench

@@ -1,28 +1,33 @@
 #pragma once
 
-#include "bench/plan.hpp"
-#include "measure/counters.hpp"
+#include "measure/cache_state.hpp"
+#include "measure/crew.hpp"
+#include "measure/tally.hpp"
 
 #include <vector>
 
 namespace torusbench {
 
-/// Times one instance. Every method is collective, and gives this rank's seconds per call.
+/// What all cases of a group are timed under.
+struct Conditions {
+    Crew crew;
+    CacheKeeper caches = {};
+};
+
+/// Times one instance, in this rank's seconds per call. The measured ranks call all methods together, but `solo`.
 class Sampler {
 public:
-    Sampler(const Job& job, const Plan& plan, Instance& instance) : job_(job), plan_(plan), instance_(instance) {}
+    Sampler(const Conditions& conditions, const Plan& plan, Instance& instance)
+        : crew_(conditions.crew), caches_(conditions.caches), plan_(plan), instance_(instance) {}
 
     /// The number of calls that make a sample long enough, found under load.
     int calibrate();
 
-    /// Warms up, then samples with all ranks at work.
-    std::vector<double> loaded(int calls, int count);
+    /// Warms up, then samples with all measured ranks at work, and counts if there is a `tally`.
+    std::vector<double> loaded(int calls, int count, Tally* tally = nullptr);
 
-    /// The same, counting the timed calls. The first pass gives the times, and others take samples of their own.
-    std::vector<double> loaded(int calls, int count, Counters& counters, Tally& tally);
-
-    /// Warms up, then samples on the lowest rank of each node while the others sleep and get nothing.
-    std::vector<double> solo(int calls, int count);
+    /// The same for a rank on its own. It ends early if that rank gets a stop signal.
+    std::vector<double> solo(int calls, int count, Tally* tally = nullptr);
 
     /// The mean seconds of `work()`, which stands in for a call and is run under load as one is.
     double sample_of(int calls, const std::function<void()>& work);
@@ -30,19 +35,14 @@ public:
 private:
     using Run = std::function<void(int calls)>;
 
-    /// What goes around each stretch of timed calls.
-    struct Hooks {
-        std::function<void()> before;
-        std::function<void(int calls)> after;
-    };
+    [[nodiscard]] bool times_singly() const { return plan_.consumes_input || caches_.has_work(); }
 
     template <class Stretch>
     double in_stretches(int calls, Stretch stretch);
-    static double timed(int calls, const Run& run, const Hooks& hooks = {});
-    double sample(int calls, const Run& run, const Hooks& hooks = {});
-    std::vector<double> under_load(int calls, int count, const Hooks& hooks = {});
+    double sample(int calls, const Run& run, Tally* tally = nullptr);
 
-    const Job& job_;
+    const Crew& crew_;
+    const CacheKeeper& caches_;
     const Plan& plan_;
     Instance& instance_;
     Run run_ = [this](int calls) { instance_.run(calls); };

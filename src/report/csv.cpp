@@ -1,74 +1,54 @@
 #include "report/csv.hpp"
 
-#include <fmt/core.h>
-
-#include <utility>
+#include "report/json.hpp"
 
 namespace torusbench {
 namespace {
 
-struct Row {
-    Names header;
-    Names cells;
-
-    void text(const std::string& name, const std::string& value) {
-        header.push_back(csv_text(name));
-        cells.push_back(csv_text(value));
-    }
-    template <class Number>
-    void number(const std::string& name, Number value, bool measured = true) {
-        header.push_back(csv_text(name));
-        cells.push_back(measured ? fmt::format("{}", value) : "");
-    }
-    void estimate(const std::string& name, const std::optional<Estimate>& measured) {
-        const Estimate shown = measured.value_or(Estimate{});
-        number(name, shown.value, measured.has_value());
-        number(name + "_ci_low", shown.low, shown.has_interval());
-        number(name + "_ci_high", shown.high, shown.has_interval());
-    }
+struct Column {
+    std::string name;
+    Json::json_pointer source;
 };
 
-Row row_of(const CaseRecord& record, GroupRecords group, const RunRecord& run) {
-    const Problem& problem = record.measured.problem;
-    const auto speedup = speedup_of(record, group);
-    Row row;
-    row.text("workload", problem.workload);
-    row.text("variant", record.measured.variant);
-    row.text("baseline", record.lineage.baseline);
-    row.text("grid", record.grid);
-    row.text("mode", name_of(problem.mode));
-    row.number("levels", problem.levels);
-    row.text("precision", name_of(problem.precision));
-    row.text("halo", record.measured.halo);
-    row.text("cache", problem.cache);
-    row.number("ranks", record.ranks.size());
-    row.number("threads", run.threads);
-    row.text("parameters", to_text(record.measured.parameters));
-    row.number("points", record.traffic().points);
-    row.number("bytes", record.traffic().bytes());
-    row.number("flops", record.traffic().flops);
-    row.number("samples", record.seconds().samples);
-    row.number("noisy", record.noisy());
-    row.estimate("seconds", record.seconds());
-    row.estimate("solo_seconds", record.solo_seconds());
-    row.estimate("slowdown", record.slowdown());
-    row.estimate("speedup_solo", speedup ? speedup->solo : std::nullopt);
-    row.estimate("speedup_loaded", speedup ? std::optional(speedup->loaded) : std::nullopt);
-    row.number("ns_per_point", record.nanoseconds_per_point());
-    row.number("bytes_per_second", record.bytes_per_second());
-    row.number("limit_bytes_per_second", record.limit.bytes_per_second());
-    row.number("limit_fraction", record.limit_fraction());
-    row.number("max_error", record.max_error);
-    row.number("checksum", record.checksum);
-    const Phase exchanges = record.exchanges();
-    for (const auto& [name, part] : exchange_parts)
-        row.number(fmt::format("halo_{}_seconds", name), exchanges.seconds.*part, record.measured.times_halo());
-    for (const auto& [name, part] : volume_parts)
-        row.number(fmt::format("halo_{}", name), exchanges.volume.*part, record.measured.times_halo());
-    row.estimate("overlap_hidden", record.overlap ? std::optional(record.overlap->hidden()) : std::nullopt);
-    for (const CounterRecord& counter : record.counters)
-        row.number(counter.event.name + "_per_point", record.per_point(counter.total()), counter.available());
-    return row;
+std::vector<Column> columns_of(const RunRecord& run) {
+    const Json::json_pointer root;
+    std::vector<Column> columns;
+    const auto same_names = [&](const char* names) {
+        for (const std::string& name : split(names, ' ')) columns.push_back({name, root / name});
+    };
+    const auto estimate = [&](const std::string& name, const char* path, const char* value) {
+        const Json::json_pointer source(path);
+        columns.push_back({name, source / value});
+        for (const char* end : {"ci_low", "ci_high"}) columns.push_back({name + "_" + end, source / end});
+    };
+    same_names("workload variant baseline grid mode levels precision halo cache state_bytes active corunner ranks "
+               "threads parameters points bytes flops samples noisy");
+    estimate("seconds", "/seconds", "median");
+    estimate("solo_seconds", "/solo_seconds", "median");
+    same_names("slowdown slowdown_ci_low slowdown_ci_high slowdown_cause");
+    estimate("speedup_solo", "/speedup/solo", "ratio");
+    estimate("speedup_loaded", "/speedup/loaded", "ratio");
+    same_names("ns_per_point bytes_per_second limit_bytes_per_second limit_fraction max_error checksum");
+    columns.push_back({"corunner_bytes_per_second", root / "corunners" / "bytes_per_second"});
+    const auto of_exchanges = [&](const std::string& name) {
+        columns.push_back({"halo_" + name, root / "details" / "exchanges" / name});
+    };
+    for (const auto& part : exchange_parts) of_exchanges(std::string(part.first) + "_seconds");
+    for (const auto& part : volume_parts) of_exchanges(part.first);
+    estimate("overlap_hidden", "/details/overlap/hidden", "share");
+    for (const Event& event : run.events) {
+        Names figures{"per_point", "solo_per_point"};
+        if (!event.level.empty()) figures.emplace_back("traffic_over_compulsory");
+        for (const std::string& figure : figures)
+            columns.push_back({event.name + "_" + figure, root / "counters" / event.name / figure});
+    }
+    return columns;
+}
+
+std::string cell_of(const Json& value) {
+    if (value.is_null()) return {};
+    if (value.is_object()) return csv_text(to_text(values_of(value)));
+    return value.is_string() ? csv_text(value) : value.dump();
 }
 
 } // namespace
@@ -82,14 +62,21 @@ std::string csv_text(const std::string& text) {
     return quoted + '"';
 }
 
-std::string csv_rows(GroupRecords group, const RunRecord& run, bool with_header) {
-    std::string text;
-    for (const CaseRecord& record : group) {
-        const Row row = row_of(record, group, run);
-        if (std::exchange(with_header, false)) text += join(row.header, ",") + "\n";
-        text += join(row.cells, ",") + "\n";
-    }
-    return text;
+std::string csv_header(const RunRecord& run) {
+    Names cells = names_of(columns_of(run));
+    std::ranges::transform(cells, cells.begin(), csv_text);
+    return join(cells, ",") + "\n";
+}
+
+std::string csv_row(const std::string& case_line, const RunRecord& run) {
+    Json record = Json::parse(case_line);
+    record["ranks"] = run.places.size();
+    record["threads"] = run.threads;
+    if (!record.at("seconds").is_null()) record["samples"] = record.at("seconds").at("samples").size();
+    Names cells;
+    for (const Column& column : columns_of(run))
+        cells.push_back(record.contains(column.source) ? cell_of(record.at(column.source)) : "");
+    return join(cells, ",") + "\n";
 }
 
 } // namespace torusbench

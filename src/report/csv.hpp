@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/comparison.hpp"
+#include "core/record.hpp"
 
 #include <string>
 
@@ -9,7 +9,9 @@ namespace torusbench {
 /// Quoted as RFC 4180 asks, and with a `'` before what a spreadsheet would take for a formula.
 std::string csv_text(const std::string& text);
 
-/// A row per case, after the header if `with_header`. What was not measured is empty.
-std::string csv_rows(GroupRecords group, const RunRecord& run, bool with_header);
+std::string csv_header(const RunRecord& run);
+
+/// From a line of the result file, so that the two agree and a resumed run has all rows. What is null there is empty.
+std::string csv_row(const std::string& case_line, const RunRecord& run);
 
 } // namespace torusbench

@@ -1,16 +1,12 @@
 #include "report/findings.hpp"
 
+#include "report/misses.hpp"
 #include "report/terminal.hpp"
 
 #include <fmt/core.h>
 
 namespace torusbench {
 namespace {
-
-std::string with_interval(const Estimate& ratio) {
-    if (!ratio.has_interval()) return fmt::format("{:.2f}x (too few samples)", ratio.value);
-    return fmt::format("{:.2f}x ({:.2f}-{:.2f})", ratio.value, ratio.low, ratio.high);
-}
 
 std::string verdict(const Estimate& ratio) {
     if (!ratio.has_interval()) return with_interval(ratio);
@@ -25,7 +21,7 @@ std::string label(const CaseRecord& record, GroupRecords group) {
 
 /// The pairs that differ by `change`.
 std::string pairs(GroupRecords group, const std::string& change) {
-    const bool under_load = group.front().ranks.size() > 1;
+    const bool under_load = group.front().active > 1 || group.front().ranks.size() > 1;
     std::vector<Names> rows;
     Names absent;
     int wins = 0;
@@ -67,6 +63,22 @@ std::string strategies(GroupRecords group) {
            aligned(rows, "<<");
 }
 
+std::string slowdowns(GroupRecords group) {
+    const auto sentence = [&](Cause cause, const char* conclusion) {
+        Names slowed;
+        for (const CaseRecord& record : group)
+            if (cause_of_slowdown(record) == cause) slowed.push_back(label(record, group));
+        if (slowed.empty()) return std::string();
+        const bool named = slowed.size() <= 2 || (cause != Cause::unknown && slowed.size() < group.size());
+        return wrapped(
+            fmt::format("The load slows {}{}.", named ? join(slowed) : counted(std::ssize(slowed), "case"), conclusion),
+            0);
+    };
+    return sentence(Cause::cache, ", and the misses rise: the cache is to blame, at least in part") +
+           sentence(Cause::not_cache, ", but the misses do not rise: look to bandwidth or the clock") +
+           sentence(Cause::unknown, ". No count of misses tells whether the cache is to blame");
+}
+
 std::string best_variant(GroupRecords group) {
     if (std::ranges::count_if(group, [&](const CaseRecord& record) { return competes(record, group); }) < 2) return {};
     const Gain gain = gain_of(group);
@@ -101,7 +113,7 @@ std::string group_findings(GroupRecords group) {
     for (const CaseRecord& record : group)
         if (!record.lineage.baseline.empty() && std::ranges::count(changes, record.lineage.change) == 0)
             text += pairs(group, changes.emplace_back(record.lineage.change));
-    return text + strategies(group) + best_variant(group);
+    return slowdowns(group) + text + strategies(group) + best_variant(group);
 }
 
 } // namespace torusbench

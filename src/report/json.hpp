@@ -20,6 +20,14 @@ inline Json json_of(const Values& values) {
     return object;
 }
 
+/// The other way, as text.
+inline Values values_of(const Json& object) {
+    Values values;
+    for (const auto& [name, value] : object.items())
+        values[name] = value.is_string() ? value.get<std::string>() : value.dump();
+    return values;
+}
+
 /// Paths and host names need not be UTF-8.
 inline std::string line_of(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";

@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -15,6 +16,10 @@ namespace {
 
 Error already_there(const std::string& path) {
     return bad_input("'{}' exists. Name another file, or add --overwrite to replace it", path);
+}
+
+Error in_use(const std::string& path) {
+    return bad_input("another run is writing '{}'. Wait for it, or name another file", path);
 }
 
 bool write_all(int descriptor, std::string_view text) {
@@ -29,13 +34,29 @@ bool write_all(int descriptor, std::string_view text) {
 
 } // namespace
 
-OutputFile::OutputFile(std::string path, bool overwrite)
+OutputFile::OutputFile(int flags, std::string path)
     : path_(std::move(path)),
-      descriptor_(
-          open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (overwrite ? O_TRUNC : O_EXCL), 0666)) {
+      descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | flags, 0666)) {
     if (descriptor_ >= 0) return;
     if (errno == EEXIST) throw already_there(path_);
     throw failure("cannot create '{}': {}. Name another place", path_, system_error_text());
+}
+
+OutputFile::OutputFile(std::string path, bool overwrite) : OutputFile(overwrite ? 0 : O_EXCL, std::move(path)) {
+    cut_to(0);
+}
+
+OutputFile::OutputFile(std::string path, Bytes size, Bytes kept) : OutputFile(0, std::move(path)) {
+    if (lseek(descriptor_, 0, SEEK_END) != size) throw in_use(path_);
+    cut_to(kept);
+}
+
+void OutputFile::cut_to(Bytes size) {
+    if (!std::filesystem::is_regular_file(path_)) return;
+    // Some parallel file systems have no locks, and fail in other ways.
+    if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) throw in_use(path_);
+    if (ftruncate(descriptor_, size) != 0) throw failure("cannot write '{}': {}", path_, system_error_text());
+    size_ = size;
 }
 
 OutputFile::~OutputFile() { close(descriptor_); }

@@ -1,5 +1,6 @@
 #include "report/overview.hpp"
 
+#include "report/counter_tables.hpp"
 #include "report/terminal.hpp"
 
 #include <fmt/core.h>
@@ -24,9 +25,23 @@ std::string fact(const std::string& name, const std::string& text) {
     return wrapped(fmt::format("{:{}}{}", name, indent, text), indent);
 }
 
+std::string model_overview(const CapacityModel& model, const std::string& vector_bits) {
+    const auto cache = [](const CacheGeometry& geometry) {
+        return fmt::format("{} in {} ways", size_of(geometry.bytes), geometry.ways);
+    };
+    return wrapped(
+        fmt::format("Simulated, not measured: a capacity model of {}, on one rank with {}-bit vectors. The L1 "
+                    "has {}, the whole L3 {}, and the share of one of its {} {}. There is no L2 and no "
+                    "prefetching, and streaming stores fill the caches as others do.",
+                    model.machine, vector_bits, cache(model.l1), cache(model.whole_l3),
+                    counted(model.ranks_per_l3, "rank"), cache(model.l3_share)),
+        0);
+}
+
 } // namespace
 
 std::string run_overview(const RunRecord& run) {
+    if (run.model) return model_overview(*run.model, to_text(run.build.at("vector_bits")));
     const Bytes l3 = run.places.front().hardware.l3_bytes;
     std::string text = wrapped(fmt::format("{}: {}, {}-bit vectors.", job_size(run), to_text(run.system.at("cpu")),
                                            to_text(run.build.at("vector_bits"))),
@@ -36,10 +51,10 @@ std::string run_overview(const RunRecord& run) {
                             counted(ranks_sharing_l3(run.places, 0), "rank"));
     Names sources;
     for (const Event& event : run.events)
-        if (!event.level.empty() && event.unavailable.empty()) sources.push_back(event.level + " is " + event.name);
-    if (!sources.empty())
-        text += wrapped("Misses per point: " + join(sources) + ". Such events often leave out prefetched lines.", 0);
-    return text;
+        if (!event.instructions.empty() && event.unavailable.empty())
+            sources.push_back(event.instructions + " is " + event.name);
+    if (!sources.empty()) text += wrapped("Instructions: " + join(sources) + ".", 0);
+    return text + stream_check_table(run.events);
 }
 
 std::string machine_report(const RunRecord& run) {
@@ -75,7 +90,7 @@ std::string machine_report(const RunRecord& run) {
     for (const Event& event : run.events)
         text += fact(event.level.empty() ? "Counter" : event.level + " misses",
                      event.name + (event.unavailable.empty() ? " works" : " is unavailable: " + event.unavailable));
-    return text;
+    return text + stream_check_table(run.events);
 }
 
 std::string warning_lines(const std::vector<Warning>& warnings) {

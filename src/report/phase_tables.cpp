@@ -11,11 +11,6 @@ namespace {
 
 std::string percent(double share) { return fmt::format("{:.{}f}%", 100 * share, std::abs(share) < 0.0995 ? 1 : 0); }
 
-std::string titled(const std::string& title, const std::vector<Names>& rows) {
-    if (rows.size() < 2) return {};
-    return "\n" + wrapped(title, 0) + aligned(rows, "<" + std::string(rows.front().size() - 1, '>'));
-}
-
 Names header_of(const CaseRecord& record) {
     Names header = names_of(record.phases());
     header.insert(header.begin(), "variant");

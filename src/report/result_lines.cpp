@@ -1,13 +1,20 @@
 #include "report/result_lines.hpp"
 
 #include "report/json.hpp"
+#include "report/misses.hpp"
 
 #include <array>
+#include <functional>
 
 namespace torusbench {
 namespace {
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+    return value ? Json(*value) : Json();
+}
 
 /// The only one, or null for a rank that may move between several.
 Json single(const std::vector<int>& indices) { return indices.size() == 1 ? Json(indices.front()) : Json(); }
@@ -68,26 +75,57 @@ Json details_json(const CaseRecord& record) {
     return json;
 }
 
+Json misses_json(const CaseRecord& record, const CounterRecord& counter) {
+    const auto implied = implied_traffic(record, counter);
+    return {{"traffic_bytes", implied ? Json(counter.total() * cache_line) : Json()},
+            {"traffic_over_compulsory", implied ? Json(implied->loaded) : Json()},
+            {"solo_traffic_over_compulsory", implied ? or_null(implied->solo) : Json()},
+            {"no_traffic", or_null(why_no_traffic(record, counter))}};
+}
+
 Json counters_json(const CaseRecord& record) {
     constexpr std::array scopes{"thread", "l3", "socket"};
     Json all = Json::object();
     for (const CounterRecord& counter : record.counters) {
-        Json& json = all[counter.event.name];
+        const Event& event = counter.event;
+        const auto solo = counter.solo();
+        Json& json = all[event.name];
         if (counter.available())
-            json = {{"source", "papi"},
-                    {"scope", scopes[static_cast<std::size_t>(counter.event.scope)]},
+            json = {{"source", event.simulated ? "simulated" : "papi"},
+                    {"scope", scopes[static_cast<std::size_t>(event.scope)]},
                     {"total", counter.total()},
                     {"min", counter.extremes().first},
                     {"max", counter.extremes().second},
-                    {"per_point", record.per_point(counter.total())}};
+                    {"per_point", record.per_point(counter.total())},
+                    {"solo", or_null(solo)},
+                    {"solo_per_point", solo ? Json(record.per_point_of(0, *solo)) : Json()}};
         else
-            json = {{"unavailable", counter.event.unavailable}};
-        if (!counter.event.level.empty()) json["level"] = counter.event.level;
+            json = {{"unavailable", event.unavailable}};
+        if (!event.level.empty()) json["level"] = event.level;
+        if (!event.instructions.empty()) json["instructions"] = event.instructions;
+        if (event.counts_misses()) json.update(misses_json(record, counter));
     }
     return all;
 }
 
-Json place_json(std::size_t rank, const Place& place) {
+Json stream_check_json(const std::vector<Event>& events) {
+    Json all = Json::object();
+    for (const Event& event : events)
+        for (const auto& [move, share] : event.seen) all[event.name][join(split(name_of(move), ' '), "_")] = share;
+    return all;
+}
+
+Json model_json(const std::optional<CapacityModel>& model) {
+    if (!model) return {};
+    const auto cache = [](const CacheGeometry& geometry) {
+        return Json{{"bytes", geometry.bytes}, {"ways", geometry.ways}, {"line_bytes", cache_line}};
+    };
+    return {{"model", "capacity"},    {"machine", model->machine},          {"ranks_per_l3", model->ranks_per_l3},
+            {"l1", cache(model->l1)}, {"whole_l3", cache(model->whole_l3)}, {"l3_share", cache(model->l3_share)}};
+}
+
+Json place_json(std::size_t rank, const RunRecord& run) {
+    const Place& place = run.places[rank];
     return {{"rank", rank},
             {"host", place.host},
             {"cpus", place.cpus},
@@ -95,8 +133,8 @@ Json place_json(std::size_t rank, const Place& place) {
             {"socket", single(place.sockets)}};
 }
 
-Json rank_json(const CaseRecord& record, std::size_t rank, const Place& place) {
-    Json json = place_json(rank, place);
+Json rank_json(const CaseRecord& record, std::size_t rank, const RunRecord& run) {
+    Json json = place_json(record.ranks[rank].rank, run);
     json["points"] = record.ranks[rank].traffic.points;
     json["bytes"] = record.ranks[rank].traffic.bytes();
     json["samples"] = record.ranks[rank].samples;
@@ -126,70 +164,114 @@ Json machine_json(const RunRecord& run) {
                  {"cores_per_l3", hardware.cores_per_l3},
                  {"ranks_per_l3", ranks_sharing_l3(run.places, 0)},
                  {"l3_share_bytes", bytes(l3_share(run.places, 0, run.threads))}});
-    for (std::size_t rank = 0; rank < run.places.size(); ++rank)
-        json["placement"].push_back(place_json(rank, run.places[rank]));
+    for (std::size_t rank = 0; rank < run.places.size(); ++rank) json["placement"].push_back(place_json(rank, run));
     return json;
+}
+
+Json corunners_json(const CaseRecord& record, const RunRecord& run) {
+    if (record.corunners.empty()) return {};
+    Json json{{"parameters", json_of(record.corunner_parameters)},
+              {"bytes_per_second", record.corunner_bytes_per_second()}};
+    for (const CorunnerRecord& corunner : record.corunners) {
+        json["per_rank"].push_back(place_json(corunner.rank, run));
+        json["per_rank"].back().update({{"bytes", corunner.bytes}, {"bytes_per_second", corunner.bytes_per_second}});
+    }
+    return json;
+}
+
+/// All that follows from times, which a simulated case has as null.
+Json timing_json(const CaseRecord& record, GroupRecords group) {
+    const auto timed = [&](auto figure) { return record.timed() ? Json(std::invoke(figure, record)) : Json(); };
+    const auto slowdown = record.slowdown();
+    const Json interval = estimate_json("ratio", slowdown.value_or(Estimate{}));
+    const auto cause = cause_of_slowdown(record);
+    const Json limit{{"parameters", json_of(record.limit.parameters)},
+                     {"bytes", record.limit.bytes},
+                     {"seconds", estimate_json("median", record.limit.seconds)}};
+    return {{"calls_per_sample", timed(&CaseRecord::calls_per_sample)},
+            {"noisy", timed(&CaseRecord::noisy)},
+            {"seconds", seconds_json(record.samples())},
+            {"solo_seconds", seconds_json(record.solo_samples)},
+            {"ns_per_point", timed(&CaseRecord::nanoseconds_per_point)},
+            {"bytes_per_second", timed(&CaseRecord::bytes_per_second)},
+            {"slowdown", slowdown ? Json(slowdown->value) : Json()},
+            {"slowdown_ci_low", interval.at("ci_low")},
+            {"slowdown_ci_high", interval.at("ci_high")},
+            {"slowdown_cause", cause ? Json(name_of(*cause)) : Json()},
+            {"speedup", record.timed() ? speedup_json(speedup_of(record, group)) : Json()},
+            {"limit_bytes_per_second", record.timed() ? Json(record.limit.bytes_per_second()) : Json()},
+            {"limit_fraction", timed(&CaseRecord::limit_fraction)},
+            {"limit", record.timed() ? limit : Json()}};
+}
+
+Json identity_json(const Case& measured, const std::string& grid, int active) {
+    const Problem& problem = measured.problem;
+    return {{"workload", problem.workload},
+            {"variant", measured.variant},
+            {"grid", grid},
+            {"cache", name_of(problem.cache)},
+            {"state_bytes", problem.cache == CacheState::step ? Json(problem.state_bytes) : Json()},
+            {"mode", name_of(problem.mode)},
+            {"levels", problem.levels},
+            {"precision", name_of(problem.precision)},
+            {"halo", measured.halo},
+            {"active", active},
+            {"corunner", text_or_null(problem.load.corunner)},
+            {"seed", problem.seed},
+            {"fields", text_or_null(problem.field_file)},
+            {"parameters", json_of(measured.parameters)}};
 }
 
 } // namespace
 
-std::string run_line(const RunRecord& run) {
-    return line_of({{"record", "run"},
+std::string run_line(const RunRecord& run, bool resumes) {
+    return line_of({{"record", resumes ? "resume" : "run"},
                     {"format_version", result_format_version},
                     {"command", run.command},
+                    {"options", json_of(run.options)},
                     {"started", run.started},
                     {"ranks", run.places.size()},
                     {"threads", run.threads},
                     {"build", json_of(run.build)},
                     {"machine", machine_json(run)},
+                    {"stream_check", stream_check_json(run.events)},
+                    {"simulation", model_json(run.model)},
                     {"warnings", warnings_json(run.warnings)}});
 }
 
 std::string case_line(const CaseRecord& record, GroupRecords group, const RunRecord& run) {
-    const Problem& problem = record.measured.problem;
     const Traffic traffic = record.traffic();
-    const auto slowdown = record.slowdown();
-    Json json{{"record", "case"},
-              {"workload", problem.workload},
-              {"variant", record.measured.variant},
-              {"grid", record.grid},
-              {"baseline", text_or_null(record.lineage.baseline)},
-              {"parent", text_or_null(record.lineage.parent)},
-              {"change", text_or_null(record.lineage.change)},
-              {"cache", problem.cache},
-              {"mode", name_of(problem.mode)},
-              {"levels", problem.levels},
-              {"precision", name_of(problem.precision)},
-              {"halo", record.measured.halo},
-              {"active", ranks_on_node(run.places, 0)},
-              {"corunner", nullptr},
-              {"seed", problem.seed},
-              {"fields", text_or_null(problem.field_file)},
-              {"parameters", json_of(record.measured.parameters)},
-              {"details", details_json(record)},
-              {"points", traffic.points},
-              {"bytes", traffic.bytes()},
-              {"flops", traffic.flops},
-              {"verified", true}, // a case that fails has no record
-              {"max_error", record.max_error},
-              {"checksum", record.checksum},
-              {"expected_values_met", record.met_in_file},
-              {"calls_per_sample", record.calls_per_sample},
-              {"noisy", record.noisy()},
-              {"seconds", seconds_json(record.samples())},
-              {"solo_seconds", seconds_json(record.solo_samples)},
-              {"slowdown", slowdown ? Json(slowdown->value) : Json()},
-              {"speedup", speedup_json(speedup_of(record, group))},
-              {"limit_bytes_per_second", record.limit.bytes_per_second()},
-              {"limit_fraction", record.limit_fraction()},
-              {"limit",
-               {{"parameters", json_of(record.limit.parameters)},
-                {"bytes", record.limit.bytes},
-                {"seconds", estimate_json("median", record.limit.seconds)}}},
-              {"counters", counters_json(record)}};
+    Json json{{"record", "case"}};
+    json.update(identity_json(record.measured, record.grid, record.active));
+    json.update({{"automatic", record.automatic},
+                 {"baseline", text_or_null(record.lineage.baseline)},
+                 {"parent", text_or_null(record.lineage.parent)},
+                 {"change", text_or_null(record.lineage.change)},
+                 {"details", details_json(record)},
+                 {"points", traffic.points},
+                 {"bytes", traffic.bytes()},
+                 {"flops", traffic.flops},
+                 {"verified", true}, // a case that fails has no record
+                 {"max_error", record.max_error},
+                 {"checksum", record.checksum},
+                 {"expected_values_met", record.met_in_file}});
+    json.update(timing_json(record, group));
+    json["corunners"] = corunners_json(record, run);
+    json["counters"] = counters_json(record);
     for (std::size_t rank = 0; rank < record.ranks.size(); ++rank)
-        json["per_rank"].push_back(rank_json(record, rank, run.places[rank]));
+        json["per_rank"].push_back(rank_json(record, rank, run));
     return line_of(json);
+}
+
+std::string identity_of(const Case& measured, const std::string& grid, int active) {
+    return line_of(identity_json(measured, grid, active));
+}
+
+std::string identity_in(const std::string& case_line) {
+    const Json stored = Json::parse(case_line);
+    Json identity = identity_json({}, "", 0);
+    for (const auto& item : identity.items()) item.value() = stored.at(item.key());
+    return line_of(identity);
 }
 
 std::string end_line(const std::vector<Warning>& warnings, const std::optional<std::string>& error) {

@@ -1,5 +1,6 @@
 #include "report/table.hpp"
 
+#include "report/counter_tables.hpp"
 #include "report/terminal.hpp"
 
 #include <fmt/core.h>
@@ -19,13 +20,18 @@ std::string footprint_sentence(GroupRecords group, const RunRecord& run) {
         static_cast<double>(std::ranges::max_element(group, {}, &CaseRecord::intermediates)->intermediates);
     const std::string footprint = "Rank 0 works on " + format_bytes(compulsory) +
                                   (bytes > compulsory ? ", or with intermediates up to " + format_bytes(bytes) : "");
-    const auto share = static_cast<double>(l3_share(run.places, 0, run.threads));
+    const Problem& problem = group.front().measured.problem;
+    const auto share = static_cast<double>(run.model ? run.model->l3_share.bytes
+                                                     : Roles(run.places, problem.load).l3_share(run.threads));
     if (share == 0) return footprint + ".";
     const std::string multiple = bytes <= share ? fmt::format("{:.0f}% of", std::ceil(100 * bytes / share))
                                                 : fmt::format("{:.1f} times", bytes / share);
     const std::string comparison =
         fmt::format("{}, {} its {} share of the L3", footprint, multiple, format_bytes(share));
-    if (bytes <= share) return comparison + ": repeated calls find their data there, which a model step would not.";
+    if (bytes <= share)
+        return comparison + (problem.cache == CacheState::warm && problem.load.corunner.empty()
+                                 ? ": repeated calls find their data there, which a model step would not."
+                                 : ".");
     return comparison +
            (std::ranges::any_of(group, [](const CaseRecord& record) { return record.slowdown().has_value(); })
                 ? ": a slowdown is cache and memory bandwidth together."
@@ -43,13 +49,17 @@ std::string common_halo(GroupRecords group) {
 std::string heading(GroupRecords group, const RunRecord& run) {
     const CaseRecord& record = group.front();
     const Problem& problem = record.measured.problem;
-    return wrapped(fmt::format("{}; {} over {}, {} cache{}", problem_title(problem, record.grid),
+    return wrapped(fmt::format("{}; {} over {}, {}{}", problem_title(problem, record.grid),
                                problem.mode == Mode::partition ? "partitioned" : "replicated",
-                               counted(std::ssize(record.ranks), "rank"), problem.cache, common_halo(group))) +
-           wrapped(footprint_sentence(group, run), 0) +
-           wrapped(fmt::format("The streaming limit for the compulsory bytes is {}{} GB/s ({} stores).",
-                               three_digits(record.limit.bytes_per_second() / 1e9), mark(record.limit.seconds),
-                               to_text(record.limit.parameters.at("stores"))));
+                               counted(std::ssize(run.places), "rank"), conditions_title(problem),
+                               common_halo(group))) +
+           wrapped(footprint_sentence(group, run), 0);
+}
+
+std::string limit_sentence(const LimitRecord& limit) {
+    return wrapped(fmt::format("The streaming limit for the compulsory bytes is {}{} GB/s ({} stores).",
+                               three_digits(limit.bytes_per_second() / 1e9), mark(limit.seconds),
+                               to_text(limit.parameters.at("stores"))));
 }
 
 std::string per_point(const CaseRecord& record, std::size_t counter) {
@@ -81,18 +91,18 @@ std::string figures(GroupRecords group) {
     return aligned(rows, "<><>>>>>>>");
 }
 
-/// Events outside the cache set have long names, so each gets a table of its own.
-std::string named_event(GroupRecords group, std::size_t counter) {
-    std::vector<Names> rows{{group.front().counters[counter].event.name + ", per call"},
-                            {"variant", "total", "least rank", "most rank", "per point"}};
+std::string corunner_table(GroupRecords group) {
+    if (group.front().corunners.empty()) return {};
+    std::vector<Names> rows{{"beside", "all co-runners", "least", "most"}};
     for (const CaseRecord& record : group) {
-        const CounterRecord& counts = record.counters[counter];
-        const auto count = [&](double value) { return counts.available() ? three_digits(value) : "-"; };
+        const auto [least, most] = std::ranges::minmax(record.corunners, {}, &CorunnerRecord::bytes_per_second);
         add_case_row(rows, record, group,
-                     {count(counts.total()), count(counts.extremes().first), count(counts.extremes().second),
-                      per_point(record, counter)});
+                     {three_digits(record.corunner_bytes_per_second() / 1e9),
+                      three_digits(least.bytes_per_second / 1e9), three_digits(most.bytes_per_second / 1e9)});
     }
-    return "\n" + aligned(rows, "<>>>>");
+    return titled(fmt::format("GB/s of the co-runners, of which the first works on {}:",
+                              format_bytes(static_cast<double>(group.front().corunners.front().bytes))),
+                  rows);
 }
 
 } // namespace
@@ -103,13 +113,21 @@ std::string problem_title(const Problem& problem, const std::string& grid) {
                        problem.parameters.empty() ? "" : ", " + to_text(problem.parameters));
 }
 
+std::string conditions_title(const Problem& problem) {
+    Names parts{name_of(problem.cache) + " cache"};
+    if (problem.cache == CacheState::step)
+        parts.back() += fmt::format(" with {} of state", format_bytes(static_cast<double>(problem.state_bytes)));
+    if (problem.load.active > 0) parts.push_back(fmt::format("{} active per node", problem.load.active));
+    if (!problem.load.corunner.empty()) parts.push_back("co-runner " + problem.load.corunner);
+    return join(parts);
+}
+
 std::string group_table(GroupRecords group, const RunRecord& run) {
-    std::string text = heading(group, run) + "\n" + figures(group);
+    if (!group.front().timed()) return heading(group, run) + simulated_table(group);
+    std::string text = heading(group, run) + limit_sentence(group.front().limit) + "\n" + figures(group);
     if (group.front().seconds().has_interval() && std::ranges::any_of(group, &CaseRecord::noisy))
         text += "* noisy: rests on a time that is not known to within 5%\n";
-    for (std::size_t n = 0; n < run.events.size(); ++n)
-        if (run.events[n].level.empty() && run.events[n].unavailable.empty()) text += named_event(group, n);
-    return text;
+    return text + corunner_table(group) + counter_tables(group);
 }
 
 } // namespace torusbench

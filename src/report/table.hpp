@@ -9,7 +9,10 @@ namespace torusbench {
 /// "nabla4 on torus:240x120, 80 levels, double".
 std::string problem_title(const Problem& problem, const std::string& grid);
 
-/// A group's heading and its table of figures, within 100 columns.
+/// "warm cache, 2 active per node, co-runner thrash".
+std::string conditions_title(const Problem& problem);
+
+/// A group's heading and its tables of figures, within 100 columns.
 std::string group_table(GroupRecords group, const RunRecord& run);
 
 } // namespace torusbench

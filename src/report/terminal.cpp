@@ -39,6 +39,16 @@ std::string aligned(const std::vector<Names>& rows, std::string_view alignment) 
     return text;
 }
 
+std::string titled(const std::string& title, const std::vector<Names>& rows) {
+    if (rows.size() < 2) return {};
+    return "\n" + wrapped(title, 0) + aligned(rows, "<" + std::string(rows.front().size() - 1, '>'));
+}
+
+std::string with_interval(const Estimate& ratio) {
+    if (!ratio.has_interval()) return fmt::format("{:.2f}x (too few samples)", ratio.value);
+    return fmt::format("{:.2f}x ({:.2f}-{:.2f})", ratio.value, ratio.low, ratio.high);
+}
+
 std::string three_digits(double value) {
     const double size = std::abs(value);
     const int decimals = size < 0.9995 ? 3 : size < 9.995 ? 2 : size < 99.95 ? 1 : 0;

@@ -1,6 +1,15 @@
 #include "workloads/storage.hpp"
 
+#include "parallel/team.hpp"
+
 namespace torusbench {
+namespace {
+
+std::vector<Range> points_of_thread(Extent tile, const Numbering& numbering, int threads, int thread) {
+    return region_of(share_of(whole(tile), threads, thread), numbering).table_rows;
+}
+
+} // namespace
 
 Numbering Storage::numbering(Extent tile, Location location, Index halo) const {
     if (arrangement == Arrangement::ifirst)
@@ -26,8 +35,13 @@ Patch Storage::trimmed(const Patch& patch) const {
 }
 
 void touch_first(const FieldView& field, Extent tile, const Numbering& numbering, int threads, int thread) {
-    for (const Range points : region_of(share_of(whole(tile), threads, thread), numbering).table_rows)
-        fill(field, points, 0);
+    for (const Range points : points_of_thread(tile, numbering, threads, thread)) fill(field, points, 0);
+}
+
+void rewrite_tile(const FieldView& field, Extent tile, const Numbering& numbering, int threads) {
+    on_each_thread(threads, [&](int thread) {
+        for (const Range points : points_of_thread(tile, numbering, threads, thread)) rewrite(field, points);
+    });
 }
 
 } // namespace torusbench

@@ -32,4 +32,7 @@ inline Parameter nproma_parameter() { return integer_parameter("nproma", "points
 /// Writes a thread's part of a field first, which puts its pages near that thread.
 void touch_first(const FieldView& field, Extent tile, const Numbering& numbering, int threads, int thread);
 
+/// Each thread rewrites its part of a field.
+void rewrite_tile(const FieldView& field, Extent tile, const Numbering& numbering, int threads);
+
 } // namespace torusbench

@@ -1,5 +1,6 @@
 #include "app/cases.hpp"
 #include "app/command_line.hpp"
+#include "app/resume.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
 #include "workloads/catalogue.hpp"
@@ -19,7 +20,8 @@ Options options_of(const std::string& words) {
 CaseList cases_of(const std::string& words) {
     static const auto workloads = catalogue(halo_strategies());
     const Options options = options_of(words);
-    return list_cases(options, workloads[find_name(options.workload, names_of(workloads), "workload")]);
+    return list_cases(options, workloads[find_name(options.workload, names_of(workloads), "workload")],
+                      {1 << 20, 16 << 20});
 }
 
 /// "variant halo parameters" for each case of one problem.
@@ -50,7 +52,7 @@ TEST_CASE("lists are given with commas or by repeating, in any letter case, and 
         options_of("--LEVELS 3,5 --levels=3 --levels 7 --precision Mixed,SINGLE --grid a,b.nc --tile 4x4");
     CHECK(options.levels == std::vector<Index>{3, 5, 7});
     CHECK(options.grids.at(0).path == "a,b.nc");
-    CHECK(list_cases(options, catalogue(halo_strategies()).front()).problems.size() == 3 * 2 * 2);
+    CHECK(list_cases(options, catalogue(halo_strategies()).front(), {}).problems.size() == 3 * 2 * 2);
 }
 
 TEST_CASE("globs choose variants, and --set applies to those that declare the name") {
@@ -70,6 +72,48 @@ TEST_CASE("strategies share a group, and a workload's own parameters make groups
                 "structured-kfirst shared overlap=0"});
     CHECK(candidates_of("--workload halo --variant rma --set depth=1,3") == Names{"rma rma "});
     CHECK(cases_of("--workload halo --tile 4x4 --set depth=1,3 --set location=EDGE,cell").problems.size() == 4);
+}
+
+TEST_CASE("a footprint is a tile of whole vectors, in bytes or in caches") {
+    const auto tiles_of = [](const std::string& words) {
+        std::vector<Extent> tiles;
+        for (const Problem& problem : cases_of(words).problems) tiles.push_back(problem.grid.extent);
+        return tiles;
+    };
+    // A vertex has 8 * (80 * (2 + 2 * 3) + 10 * 3) = 5,360 bytes, so 8 MiB hold 1,565.
+    CHECK(tiles_of("--footprint 8MiB,0.5L3,8l2,8192kib") == std::vector<Extent>{{49, 32}});
+    CHECK(tiles_of("--footprint 8MB --levels 1,80") == std::vector<Extent>{{164, 160}, {47, 32}});
+    CHECK(tiles_of("--footprint 1MiB --workload halo --levels 64") == std::vector<Extent>{{32, 32}});
+    CHECK(tiles_of("--footprint 8MiB --tile 5x5").size() == 2);
+    CHECK_THAT(error_in("--footprint 8"), mentions("needs a number with a unit"));
+    CHECK_THAT(error_in("--footprint 8KiB"), mentions("less than the 83.8 KiB"));
+    for (const char* size : {"-1MiB", "0L3", "nanMiB", "infL3", "1e9GiB"})
+        CHECK_THAT(error_in(std::string("--footprint=") + size), mentions("must be from"));
+}
+
+TEST_CASE("loads and cache states make groups") {
+    const auto problems =
+        cases_of("--tile 4x4 --active 2,ALL --corunner Same,THRASH --cache cold,step --state 1MiB").problems;
+    REQUIRE(problems.size() == 8);
+    CHECK((problems.front().load == Load{2, ""} && problems.front().cache == CacheState::cold));
+    CHECK((problems.back().load == Load{0, "thrash"} && problems.back().state_bytes == 1 << 20));
+    CHECK_THAT(error_in("--corunner trash"), mentions("did you mean 'thrash'"));
+    CHECK_THAT(error_in("--active 0"), mentions("from 1 to"));
+    CHECK_THAT(error_in("--state 1MiB"), mentions("--cache step"));
+    CHECK_THAT(error_in("--resume"), mentions("needs --output"));
+    CHECK_THAT(error_in("--resume --overwrite --output r"), mentions("contradicts"));
+    CHECK_THAT(error_in("simulate --active 2"), mentions("simulate has no option '--active'"));
+}
+
+TEST_CASE("options that give the same cases are the same for a resumed run") {
+    const auto decisive = [](const std::string& words) { return decisive_options(options_of(words), cases_of(words)); };
+    CHECK(decisive("") == decisive("--tile 120x120,24X24 --levels 80 --variant s*,U* --set nproma=16 --csv rows"));
+    for (const char* other : {"--levels 65", "--tile 24x24", "--samples 9", "--seed 2", "--set nproma=8", "--active 1",
+                              "--cache cold", "--corunner spin", "--counters none", "--halo rma", "--mode replicate",
+                              "--precision mixed", "--variant s*", "--workload interpolate"}) {
+        CAPTURE(other);
+        CHECK(decisive("") != decisive(other));
+    }
 }
 
 TEST_CASE("wrong options are named, with a hint") {

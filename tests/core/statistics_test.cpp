@@ -49,8 +49,9 @@ TEST_CASE("a ratio is a tie while the intervals overlap") {
 
 TEST_CASE("a case's time is the slowest rank's in each sample, and its slowdown is rank 0's") {
     CaseRecord record;
-    record.ranks = {{{.points = 100, .read = 600, .written = 200}, {2, 6, 3}},
-                    {{.points = 50, .read = 300, .written = 100}, {4, 1, 5}}};
+    record.active = 2;
+    record.ranks = {{0, {.points = 100, .read = 600, .written = 200}, {2, 6, 3}},
+                    {1, {.points = 50, .read = 300, .written = 100}, {4, 1, 5}}};
     record.solo_samples = {2, 2, 2};
     record.limit = {{}, 1200, {2, 2, 2, 3}};
     CHECK(record.samples() == std::vector<double>{4, 6, 5});

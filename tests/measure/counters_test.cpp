@@ -1,6 +1,7 @@
 #include "fake.hpp"
 #include "measure/events.hpp"
 #include "measure/sampler.hpp"
+#include "measure/stream_check.hpp"
 #include "parallel/team.hpp"
 #include "support/catch.hpp"
 #include "support/machine.hpp"
@@ -26,10 +27,10 @@ long long& known_count() {
 std::vector<CounterRecord> count_while_sampling(const Job& job, const Names& events, int passes, Instance& instance) {
     Counters counters(job, choose_events(world(), job.places, events));
     CHECK(counters.passes() == passes);
-    Tally tally;
+    Tally tally(counters);
     const Plan plan;
-    CHECK(Sampler(job, plan, instance).loaded(4, 3, counters, tally).size() == 3);
-    return counters.gather(tally);
+    CHECK(Sampler({Crew(job, {})}, plan, instance).loaded(4, 3, &tally).size() == 3);
+    return tally.gather(world(), Tally(counters));
 }
 
 void cause_page_faults(Index count) {
@@ -69,6 +70,51 @@ TEST_CASE("the cache set has one event per level, and none has no event") {
     for (const Event& event : choose_events(world(), job.places, {"CACHE", "cache"})) levels.push_back(event.level);
     CHECK(levels == Names{"L1", "L2", "L3"});
     CHECK(choose_events(world(), job.places, {"none"}).empty());
+}
+
+TEST_CASE("a level's event may be named, and the vector set always says what it counts or why it cannot") {
+    known_count();
+    const Job job(world(), node(), 1);
+    const auto events = choose_events(world(), job.places, {"cache", std::string("l2=") + known_event, "Vector"});
+    REQUIRE(events.size() >= 5);
+    CHECK((events[1].name == known_event && events[1].level == "L2" && events[1].counts_misses()));
+    CHECK(events[3].instructions == "all");
+    CHECK_FALSE(events.back().instructions.empty());
+}
+
+TEST_CASE("a miss event is held against each stream's cache lines") {
+    long long& count = known_count();
+    const Job job(world(), node(), 1);
+    std::map<Move, Plan> streams;
+    for (const auto& stream : {std::pair{Move::load, 950}, {Move::streaming_store, 20}}) {
+        streams[stream.first].traffic.read = 1000 * cache_line;
+        streams[stream.first].build = [&count, misses = stream.second] {
+            return std::make_unique<Fake>([&count, misses](int calls) { count += 1LL * misses * calls; });
+        };
+    }
+    auto events = choose_events(world(), job.places, {std::string("L3=") + known_event, "NO_SUCH_EVENT"});
+    check_against_streams(job, streams, events);
+    CHECK(events.at(0).seen == std::map<Move, double>{{Move::load, 0.95}, {Move::streaming_store, 0.02}});
+    CHECK(events.at(1).seen.empty());
+}
+
+TEST_CASE("counts alone are kept apart from counts under load") {
+    long long& count = known_count();
+    const Job job(world(), node(), 1);
+    Counters counters(job, choose_events(world(), job.places, {known_event}));
+    constexpr int samples = 3;
+    const Conditions conditions{Crew(job, {})};
+    long long per_call = 70;
+    Fake instance([&](int calls) { count += per_call * calls; });
+    const Plan plan;
+    Tally loaded(counters);
+    Tally solo(counters);
+    Sampler(conditions, plan, instance).loaded(4, samples, &loaded);
+    per_call = 10;
+    conditions.crew.alone([&] { Sampler(conditions, plan, instance).solo(4, samples, &solo); });
+    const CounterRecord record = loaded.gather(world(), solo).at(0);
+    CHECK(record.loaded_samples == std::vector<double>(samples, 70));
+    CHECK(record.solo() == (world().is_root() ? std::optional(10.0) : std::nullopt));
 }
 
 TEST_CASE("each reason for missing counters is said once") {

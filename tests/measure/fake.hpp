@@ -11,12 +11,15 @@ struct Fake : Instance {
     explicit Fake(std::function<void(int)> when_run) : on_run(std::move(when_run)) {}
 
     void reset() override { ++resets; }
+    void flush() override { history += 'f'; }
+    void rewrite_inputs() override { history += 'w'; }
     void run(int calls) override { on_run(calls); }
     Verdict verify() override { return verdict; }
 
     std::function<void(int)> on_run;
     Verdict verdict;
     int resets = 0;
+    std::string history; ///< f for each flush and w for each rewrite
 };
 
 } // namespace torusbench::testing

@@ -26,7 +26,8 @@ public:
     }
 
     std::vector<CaseRecord> measure(int samples) const {
-        const Job job(world(), node(), 1);
+        Job job(world(), node(), 1);
+        for (Place& place : job.places) place.l3s = {0};
         Counters counters(job, {});
         return measure_group(job, group, counters, {samples});
     }
@@ -82,13 +83,28 @@ TEST_CASE("a record has every rank's samples, the reduced verdict and the best l
     for (const CaseRecord& record : records) {
         REQUIRE(std::ssize(record.ranks) == ranks);
         for (const RankRecord& rank : record.ranks) CHECK(rank.samples.size() == 7);
-        CHECK(record.solo_samples.size() == (record.measured.variant == "b" ? 0 : 7));
+        CHECK(record.solo_samples.size() == (record.measured.variant == "b" || !world().is_root() ? 0 : 7));
         CHECK(record.traffic().points == ranks * (ranks + 1) / 2);
         CHECK(record.checksum == 2 * ranks);
         CHECK(record.max_error == 0.5 * (ranks - 1));
         CHECK(to_text(record.limit.parameters) == "name=Y");
         CHECK(record.limit.bytes == Bytes{1'000'000'000} * ranks);
     }
+}
+
+TEST_CASE("a record and its limit hold only the measured ranks, and the co-runners apart") {
+    if (world().size() < 3) return;
+    WatchedGroup watched(1);
+    watched.group.cases.front().planned.problem.load = {2, "X"};
+    watched.group.corunner = watched.group.limits.back();
+    const CaseRecord record = watched.measure(4).at(0);
+    if (!world().is_root()) return;
+    CHECK((record.active == 2 && record.ranks.size() == 1 && record.traffic().points == 1));
+    CHECK(record.checksum == 2 * world().size());
+    CHECK(record.limit.bytes == 1'000'000'000);
+    REQUIRE(record.corunners.size() == 1);
+    CHECK((record.corunners[0].rank == 1 && record.corunners[0].bytes_per_second > 0));
+    CHECK(record.slowdown());
 }
 
 TEST_CASE("a case that is not supported is left out, and the others are measured") {

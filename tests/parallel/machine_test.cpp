@@ -1,3 +1,4 @@
+#include "core/load.hpp"
 #include "parallel/memory.hpp"
 #include "parallel/topology.hpp"
 #include "support/catch.hpp"
@@ -35,6 +36,39 @@ TEST_CASE("two hardware threads are one core, and a machine may lack an L3") {
     CHECK(place.cores == std::vector{1});
     CHECK(place.hardware.hardware_threads == 8);
     CHECK(place.l3s.empty());
+}
+
+TEST_CASE("active ranks fill one L3 before the next, however the launcher dealt them") {
+    const Topology gh200 = described("pack:4 l3:1(size=119537664) core:72 pu:1");
+    std::vector<Place> in_turn(288);
+    for (int rank = 0; rank < 288; ++rank) in_turn[rank] = gh200.locate(std::to_string(rank % 4 * 72 + rank / 4));
+
+    const Roles one_more(in_turn, {73});
+    const auto measured = one_more.ranks_that_are(Role::measured);
+    CHECK(measured.size() == 73);
+    CHECK(std::ranges::count(measured, 0, [](int rank) { return rank % 4; }) == 72);
+    CHECK(one_more.of(1) == Role::measured);
+    CHECK(Roles(in_turn, {3}).l3_share(1) == 38 << 20);
+
+    const Roles thrashed(in_turn, {0, "thrash"});
+    CHECK(thrashed.ranks_that_are(Role::measured) == std::vector{0, 1, 2, 3});
+    CHECK(thrashed.corunners_on_l3_of(287) == 71);
+    CHECK_THAT(Roles(in_turn, {289}).obstacle().value_or(""), mentions("288 ranks"));
+    CHECK_THAT(Roles(in_turn, {1, "spin"}).obstacle().value_or(""), mentions("second active rank"));
+}
+
+TEST_CASE("each L3 of a socket has a measured rank of its own, on every node") {
+    const Topology epyc = described("pack:1 l3:3(size=33554432) core:4 pu:1");
+    std::vector<Place> places(24);
+    for (int rank = 0; rank < 24; ++rank) {
+        places[rank] = epyc.locate(std::to_string(rank % 12));
+        places[rank].node = rank / 12 * 12;
+    }
+    const Roles roles(places, {6, "stream"});
+    CHECK(roles.ranks_that_are(Role::measured) == std::vector{0, 4, 12, 16});
+    CHECK(roles.ranks_that_are(Role::corunner) == std::vector{1, 2, 3, 5, 13, 14, 15, 17});
+    CHECK((roles.corunners_on_l3_of(1) == 3 && roles.corunners_on_l3_of(17) == 1 && roles.active() == 6));
+    CHECK_FALSE(roles.obstacle());
 }
 
 TEST_CASE("every rank knows every rank's place") {

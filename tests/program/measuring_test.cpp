@@ -18,8 +18,6 @@ void check_keys(const Json& record, const std::string& keys) {
     }
 }
 
-double number(const Json& json) { return json.get<double>(); }
-
 } // namespace
 
 TEST_CASE_METHOD(Program, "a run prints the table and the answer, and writes a result under a new name") {
@@ -138,7 +136,9 @@ TEST_CASE_METHOD(Program, "a preset of the cache set reaches the table and the r
     const auto count_of = [&](int rank) { return number(record["per_rank"][rank]["counters"]["PAPI_L3_TCM"]); };
     CHECK(number(reduced.at("total")) == close_to(count_of(0) + count_of(1)));
     CHECK(number(reduced.at("max")) == std::max(count_of(0), count_of(1)));
-    CHECK_THAT(outcome.out, mentions("L3 is PAPI_L3_TCM") && !mentions("-\n\n"));
+    CHECK_THAT(outcome.out, mentions("L3 misses per point (PAPI_L3_TCM)") && mentions("sees of a stream"));
+    CHECK(number(reduced.at("solo")) > 0);
+    CHECK(number(records().front().at("stream_check").at("PAPI_L3_TCM").at("streaming_stores")) > 0);
 }
 
 } // namespace torusbench::testing

@@ -13,11 +13,20 @@
 namespace torusbench::testing {
 
 Outcome Program::run(const std::string& words, int ranks, const Names& wrapper) const {
-    Names command{"env", "--chdir", folder / "", "timeout", "120"};
-    if (ranks > 1) command.insert(command.end(), {MPIEXEC, MPIEXEC_NUMPROC_FLAG, std::to_string(ranks)});
+    Names command;
+    if (ranks > 1) {
+        command = launcher;
+        command.insert(command.end(), {MPIEXEC_NUMPROC_FLAG, std::to_string(ranks)});
+    }
     command.insert(command.end(), wrapper.begin(), wrapper.end());
     command.push_back(binary);
     std::ranges::copy(split(words, ' '), std::back_inserter(command));
+    return start(command);
+}
+
+Outcome Program::start(const Names& words) const {
+    Names command{"env", "--chdir", folder / "", "timeout", "240"};
+    command.insert(command.end(), words.begin(), words.end());
     std::vector<char*> arguments;
     for (std::string& word : command) arguments.push_back(word.data());
     arguments.push_back(nullptr);
@@ -46,6 +55,12 @@ std::vector<nlohmann::json> Program::records() const {
     return all;
 }
 
+std::vector<nlohmann::json> Program::cases() const {
+    auto all = records();
+    std::erase_if(all, [](const nlohmann::json& record) { return record.at("record") != "case"; });
+    return all;
+}
+
 std::vector<nlohmann::json> Program::measure(const std::string& words, int ranks, const Names& wrapper) const {
     const std::string samples = words.find("--samples") == std::string::npos ? " --samples 1" : "";
     const Outcome outcome = run(words + samples + " --output result.jsonl --overwrite", ranks, wrapper);
@@ -54,7 +69,7 @@ std::vector<nlohmann::json> Program::measure(const std::string& words, int ranks
     const auto all = records();
     REQUIRE(all.size() >= 3);
     REQUIRE(all.back().at("complete").get<bool>());
-    return {all.begin() + 1, all.end() - 1};
+    return cases();
 }
 
 int occurrences(const std::string& text, const std::string& part) {

@@ -22,8 +22,13 @@ struct Program {
     /// `words` are split at spaces. `wrapper` is a command that each rank is started through.
     [[nodiscard]] Outcome run(const std::string& words, int ranks = 1, const Names& wrapper = {}) const;
 
+    /// Runs any command in the folder.
+    [[nodiscard]] Outcome start(const Names& words) const;
+
     /// The records of `result.jsonl` in the folder.
     [[nodiscard]] std::vector<nlohmann::json> records() const;
+
+    [[nodiscard]] std::vector<nlohmann::json> cases() const;
 
     /// The cases of a short run, which must succeed.
     [[nodiscard]] std::vector<nlohmann::json> measure(const std::string& words, int ranks = 1,
@@ -31,7 +36,10 @@ struct Program {
 
     Scratch folder;
     std::string binary = BENCH_MPI;
+    Names launcher = {MPIEXEC};
 };
+
+inline double number(const nlohmann::json& json) { return json.get<double>(); }
 
 int occurrences(const std::string& text, const std::string& part);
 

@@ -21,15 +21,17 @@ TEST_CASE("what was not measured is null or has a reason, and is never 0") {
     for (const char* key : {"solo_seconds", "slowdown", "baseline", "speedup", "corunner"})
         CHECK(json.at(key).is_null());
     CHECK(json["counters"]["PAPI_L3_TCM"].dump() == R"({"unavailable":"no PMU","level":"L3"})");
-    CHECK(
-        json["counters"]["PAPI_L2_DCM"].dump() ==
-        R"({"source":"papi","scope":"thread","total":2000.0,"min":400.0,"max":1600.0,"per_point":0.001,"level":"L2"})");
+    const Json& l2 = json["counters"]["PAPI_L2_DCM"];
+    CHECK(l2.dump().starts_with(
+        R"({"source":"papi","scope":"thread","total":2000.0,"min":400.0,"max":1600.0,"per_point":0.001,"solo":null)"));
+    CHECK((l2.at("traffic_bytes").is_null() && l2.at("no_traffic") == "it was not checked against loads"));
     CHECK(json["per_rank"][1]["counters"].dump() == R"({"PAPI_L2_DCM":1600.0,"PAPI_L3_TCM":null})");
 }
 
 TEST_CASE("under 6 samples give no interval, and a single rank no slowdown") {
     auto group = made_up_group();
     for (CaseRecord& record : group) {
+        record.active = 1;
         record.ranks.resize(1);
         record.ranks[0].samples.resize(5);
     }
@@ -37,7 +39,7 @@ TEST_CASE("under 6 samples give no interval, and a single rank no slowdown") {
     CHECK(json["speedup"]["loaded"].dump() == R"({"ratio":1.25,"ci_low":null,"ci_high":null})");
     CHECK(json["seconds"]["ci_low"].is_null());
     CHECK(json["slowdown"].is_null());
-    CHECK_THAT(csv_rows(group, made_up_run(), false), mentions(",1.25,,,"));
+    CHECK_THAT(csv_row(json.dump(), made_up_run()), mentions(",1.25,,,"));
 }
 
 TEST_CASE("a case is noisy if its time alone or its limit is") {
@@ -65,7 +67,11 @@ TEST_CASE("text stays text in CSV") {
 }
 
 TEST_CASE("CSV has a header and a row per case, with empty cells for what was not measured") {
-    const Names lines = split(csv_rows(made_up_group(), made_up_run(), true), '\n');
+    const auto group = made_up_group();
+    const RunRecord run = made_up_run();
+    std::string text = csv_header(run);
+    for (const CaseRecord& record : group) text += csv_row(case_line(record, group, run), run);
+    const Names lines = split(text, '\n');
     REQUIRE(lines.size() == 1 + 5 + 1);
     const Names header = split(lines[0], ',');
     const auto cell = [&](std::size_t row, const char* name) {
@@ -75,7 +81,9 @@ TEST_CASE("CSV has a header and a row per case, with empty cells for what was no
     CHECK(cell(5, "speedup_loaded") == "1.25");
     CHECK(cell(5, "seconds") == "0.002");
     CHECK(split(lines[5], ',').size() == header.size());
-    CHECK(csv_rows(made_up_group(), made_up_run(), false).starts_with(lines[1]));
+    CHECK(cell(5, "samples") == "8");
+    CHECK(cell(5, "ns_per_point") == "2.0");
+    CHECK(cell(1, "slowdown") == "1.5");
 }
 
 TEST_CASE("an existing file is replaced only on request") {
@@ -88,6 +96,18 @@ TEST_CASE("an existing file is replaced only on request") {
     CHECK(read_file(path) == "new");
     CHECK_THAT(error_of([&] { check_output_path(scratch / "absent/new", false); }), mentions("No such file"));
     CHECK_THAT(error_of([&] { check_output_path(scratch / "", true); }), mentions("is a folder"));
+}
+
+TEST_CASE("two runs cannot write one file at once") {
+    const Scratch scratch;
+    {
+        OutputFile first(scratch / "result", false);
+        first.append("precious");
+        CHECK_THAT(error_of([&] { OutputFile(scratch / "result", true); }), mentions("another run"));
+        CHECK_THAT(error_of([&] { OutputFile(scratch / "result", 8, 0); }), mentions("another run"));
+    }
+    CHECK_THAT(error_of([&] { OutputFile(scratch / "result", 3, 3); }), mentions("another run")); // it grew since
+    CHECK(read_file(scratch / "result") == "precious");
 }
 
 TEST_CASE("a write that runs out of room leaves the earlier pieces whole") {

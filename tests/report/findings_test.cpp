@@ -6,14 +6,9 @@
 #include "report/terminal.hpp"
 #include "support/catch.hpp"
 
-#include <regex>
+#include <sstream>
 
 namespace torusbench::testing {
-namespace {
-
-std::string in_one_line(const std::string& text) { return std::regex_replace(text, std::regex("\\s+"), " "); }
-
-} // namespace
 
 TEST_CASE("each pair is judged alone and under load") {
     CHECK_THAT(

@@ -2,6 +2,8 @@
 
 #include "core/record.hpp"
 
+#include <iterator>
+#include <sstream>
 #include <vector>
 
 // Made-up records, with times chosen so that each ratio can be checked by eye.
@@ -18,7 +20,10 @@ inline CaseRecord made_up_case(const std::string& variant, const Lineage& lineag
     record.measured = {{"nabla4", {}, Mode::partition, 80, Precision::all_double, 1, ""}, variant, parameters};
     record.grid = "torus:240x120";
     record.lineage = lineage;
-    record.ranks.assign(2, {{1'000'000, 15'000'000, 5'000'000, 21'000'000}, around(loaded)});
+    record.active = 2;
+    record.moves = {Move::load, Move::store};
+    for (const int rank : {0, 1})
+        record.ranks.push_back({rank, {1'000'000, 15'000'000, 5'000'000, 21'000'000}, around(loaded)});
     record.solo_samples = around(solo);
     record.limit = {{{"stores", "streaming"}}, 40'000'000, {1e-3, 1e-3, 1e-3, 8}};
     return record;
@@ -32,6 +37,12 @@ inline std::vector<CaseRecord> made_up_group() {
             made_up_case("unstructured-kfirst-simd", {"", "unstructured-kfirst", "tuning"}, 2.5e-3, 1e-3),
             made_up_case("structured-kfirst-simd", {"unstructured-kfirst-simd", "unstructured-kfirst-simd", "strides"},
                          2e-3, 2e-3)};
+}
+
+/// With one space for any run of blanks.
+inline std::string in_one_line(const std::string& text) {
+    std::istringstream words(text);
+    return join({std::istream_iterator<std::string>(words), {}}, " ");
 }
 
 inline RunRecord made_up_run() {

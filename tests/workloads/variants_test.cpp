@@ -42,7 +42,10 @@ TEST_CASE("all variants verify and agree with a single rank, whatever the size, 
             for (const std::string& variant : all_variants(workload)) {
                 const Values settings = random_settings(dice, trial % 2 == 1);
                 CAPTURE(variant, to_text(settings));
-                const Verdict verdict = verdict_of(*plan_of(job, problem, variant, settings).build());
+                const auto instance = plan_of(job, problem, variant, settings).build();
+                instance->rewrite_inputs();
+                instance->flush();
+                const Verdict verdict = verdict_of(*instance);
                 CHECK(verdict.mismatch.value_or("").empty());
                 CHECK(verdict.checksum == close_to(alone.checksum, precision == Precision::all_double ? 1e-12 : 1e-6));
             }

@@ -3,6 +3,7 @@
 #include "core/arena.hpp"
 #include "core/limits.hpp"
 #include "domain/domain_cache.hpp"
+#include "kernels/flush.hpp"
 #include "workloads/halo/checks.hpp"
 #include "workloads/storage.hpp"
 
@@ -16,11 +17,21 @@ const Names location_names{"vertex", "edge", "cell"};
 const Names layout_names{"kfirst", "ifirst", "nproma"};
 constexpr std::array arrangements{Arrangement::kfirst, Arrangement::ifirst, Arrangement::nproma};
 
+Location location_in(const Values& parameters) {
+    return locations.at(find_name(to_text(parameters.at("location")), location_names, "location"));
+}
+
+Bytes bytes_of_fields(const Problem& problem) {
+    return std::get<Index>(problem.parameters.at("fields")) * kinds_of(location_in(problem.parameters)) *
+           problem.levels * bytes_of(RealTypes(problem.precision).vp);
+}
+
 class HaloInstance final : public Instance {
 public:
     /// `fields` has no views yet.
     HaloInstance(const Job& job, TileFields fields, const std::vector<FieldShape>& shapes,
-                 const NamedStrategy& strategy) {
+                 const NamedStrategy& strategy)
+        : threads_(job.threads) {
         job.world.together([&] {
             arena_ = std::make_unique<Arena>(shapes);
             fields.views = arena_->fields();
@@ -31,6 +42,14 @@ public:
     }
 
     void reset() override { exchange_->rewrite_sent_values(); }
+
+    void flush() override { flush_from_caches(arena_->bytes()); }
+
+    void rewrite_inputs() override {
+        const TileFields& fields = exchange_->fields();
+        for (const FieldView& view : fields.views)
+            rewrite_tile(view, fields.domain->extent(), fields.numbering, threads_);
+    }
 
     void run(int calls) override {
         for (int call = 0; call < calls; ++call) exchange_->run();
@@ -43,6 +62,7 @@ public:
     Verdict verify() override { return check_strategy(*exchange_); }
 
 private:
+    int threads_;
     std::unique_ptr<Arena> arena_;
     std::unique_ptr<TileExchange> exchange_;
 };
@@ -50,7 +70,7 @@ private:
 Planned plan_exchange(const Case& wanted, const Job& job, DomainCache& domains, const NamedStrategy& strategy) {
     const Problem& problem = wanted.problem;
     const Index depth = wanted.integer("depth");
-    const Location location = locations.at(find_name(wanted.choice("location"), location_names, "location"));
+    const Location location = location_in(wanted.parameters);
     const ValueType type = RealTypes(problem.precision).vp;
     const Storage storage{.arrangement = arrangements.at(find_name(wanted.choice("layout"), layout_names, "layout")),
                           .nproma = wanted.integer("nproma"),
@@ -79,7 +99,7 @@ Planned plan_exchange(const Case& wanted, const Job& job, DomainCache& domains, 
 
 Workload halo_workload(const Strategies& strategies) {
     const auto domains = std::make_shared<DomainCache>();
-    Workload workload{"halo", "the exchange alone, with the strategies as its variants", {}};
+    Workload workload{"halo", "the exchange alone, with the strategies as its variants", {}, bytes_of_fields};
     for (const NamedStrategy& strategy : strategies)
         workload.variants.push_back({strategy.name, strategy.summary, {}, {}, [=](const Case& wanted, const Job& job) {
                                          return plan_exchange(wanted, job, *domains, strategy);

@@ -15,6 +15,8 @@ public:
     [[nodiscard]] const FieldView& operator[](const Variable& field) const { return by_key_.at(setup_.key_of(field)); }
     [[nodiscard]] std::vector<FieldView> operator[](const Variables& fields) const;
 
+    [[nodiscard]] std::span<const std::byte> bytes() const { return arena_.bytes(); }
+
     /// With all fields in the tile's numbering.
     [[nodiscard]] StencilArguments arguments_of(const Stage& stage) const;
 

@@ -1,5 +1,6 @@
 #include "workloads/mesh/instance.hpp"
 
+#include "kernels/flush.hpp"
 #include "workloads/halo/checks.hpp"
 #include "workloads/mesh/comparison.hpp"
 #include "workloads/mesh/step.hpp"
@@ -32,6 +33,15 @@ public:
     void reset() override {
         for (const Step& step : steps_)
             if (step.exchange && step.exchanges_first) step.exchange->rewrite_sent_values();
+    }
+
+    void flush() override { flush_from_caches(fields_->bytes()); }
+
+    void rewrite_inputs() override {
+        for (const Variable& input : setup_.recipe.inputs())
+            if (input.shape == Variable::Shape::field)
+                rewrite_tile((*fields_)[input], setup_.domain->extent(), setup_.numbering(input.location),
+                             setup_.threads);
     }
 
     void run(int calls) override {

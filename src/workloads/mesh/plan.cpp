@@ -103,6 +103,8 @@ Planned plan_mesh_case(const Recipe& recipe, const Style& style, const Case& wan
     plan.grid = setup.domain->name();
     plan.traffic = setup.traffic();
     plan.intermediates = setup.intermediate_bytes();
+    if (setup.choice.stores == Stores::streaming) plan.moves.push_back(Move::streaming_store);
+    if (setup.prefetch > 0 || setup.prefetch_rows > 0) plan.moves.push_back(Move::prefetched_load);
     plan.memory = memory_of(setup);
     plan.details = {{"stores", name_of(setup.choice.stores)}, {"table_bytes_per_rank", table_bytes(setup)}};
     // All cases with an exchange are timed alike, whether or not they must rewrite what they send.

@@ -20,7 +20,11 @@ Traffic Recipe::traffic(Extent tile, Index levels) const {
     };
     Traffic traffic;
     traffic.points = values(outputs().front());
-    for (const Variable& input : inputs()) traffic.read += values(input) * bytes_of(input.type);
+    for (const Variable& input : inputs()) {
+        const Bytes bytes = values(input) * bytes_of(input.type);
+        traffic.read += bytes;
+        if (input.shape != Variable::Shape::field) traffic.constant += bytes;
+    }
     for (const Variable& output : outputs()) traffic.written += values(output) * bytes_of(output.type);
     for (const Stage& stage : stages) traffic.flops += values(stage.outputs.front()) * stage.stencil.flops;
     return traffic;

@@ -60,6 +60,10 @@ Workload mesh_workload(const std::string& name, const std::string& summary, Reci
         };
         workload.variants.push_back({entry.name, entry.summary, entry.lineage(), entry.style.parameters(), plan});
     }
+    workload.bytes_per_vertex = [make](const Problem& problem) {
+        const Recipe recipe = make(RealTypes(problem.precision));
+        return recipe.traffic({2, 1}, problem.levels).bytes() - recipe.traffic({1, 1}, problem.levels).bytes();
+    };
     workload.levels_in = [field = outline.inputs().front()](const std::string& path) {
         return levels_in_field_file(path, field);
     };

@@ -1,0 +1,62 @@
+#include "app/problems.hpp"
+
+#include "app/product.hpp"
+#include "workloads/stream/background.hpp"
+
+namespace torusbench {
+namespace {
+
+std::vector<Load> loads_of(const Options& options, const Workload& workload) {
+    Names names = synthetic_corunners();
+    names.emplace_back(same_corunner);
+    for (const Variant& variant : workload.variants) names.push_back(variant.name);
+    std::vector<Load> loads;
+    for (const std::string& text : options.corunners) {
+        const std::string& name = names[find_name(text, names, "co-runner")];
+        for (const int active : options.actives) loads.push_back({active, name == same_corunner ? "" : name});
+    }
+    return loads;
+}
+
+GridChoice tile_of(const std::string& footprint, const Problem& problem, const Workload& workload,
+                   const CacheSizes& caches) {
+    constexpr double smallest_tile = 4 * 4;
+    const auto per_vertex = static_cast<double>(workload.bytes_per_vertex(problem));
+    const double vertices = static_cast<double>(parse_footprint(footprint, caches)) / per_vertex;
+    if (vertices < smallest_tile)
+        throw bad_input("--footprint {} is less than the {} of a tile of 4x4 at {}. Give more, or fewer levels",
+                        footprint, format_bytes(smallest_tile * per_vertex), counted(problem.levels, "level"));
+    return {GridChoice::Kind::tile, tile_of_about(vertices), {}};
+}
+
+} // namespace
+
+std::vector<Problem> list_problems(const Options& options, const Workload& workload, const std::vector<Index>& levels,
+                                   const CacheSizes& caches) {
+    std::vector<Problem> unsized{{workload.name, {}, options.mode, 0, {}, options.seed, options.fields}};
+    const auto vary = [&](auto member, const auto& values) {
+        multiply(unsized, values, [&](Problem& copy, const auto& value) { copy.*member = value; });
+    };
+    vary(&Problem::levels, levels);
+    vary(&Problem::precision, options.precisions);
+    vary(&Problem::cache, options.caches);
+    vary(&Problem::state_bytes, std::vector{options.state_bytes});
+    multiply_by_settings(unsized, workload.parameters, options);
+    vary(&Problem::load, loads_of(options, workload));
+
+    std::vector<Problem> problems;
+    // Two footprints may come to the same tile.
+    std::vector<std::vector<GridChoice>> taken(unsized.size());
+    const auto add = [&](std::size_t n, const GridChoice& grid) {
+        if (std::ranges::count(taken[n], grid) > 0) return;
+        taken[n].push_back(grid);
+        problems.emplace_back(unsized[n]).grid = grid;
+    };
+    for (const GridChoice& grid : options.grids)
+        for (std::size_t n = 0; n < unsized.size(); ++n) add(n, grid);
+    for (const std::string& footprint : options.footprints)
+        for (std::size_t n = 0; n < unsized.size(); ++n) add(n, tile_of(footprint, unsized[n], workload, caches));
+    return problems;
+}
+
+} // namespace torusbench

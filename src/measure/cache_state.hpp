@@ -1,0 +1,31 @@
+#pragma once
+
+#include "bench/plan.hpp"
+
+namespace torusbench {
+
+/// Brings the caches into one state before a call.
+class CacheKeeper {
+public:
+    /// For warm caches.
+    CacheKeeper() = default;
+
+    /// `step` needs a `sweep` over the model's other data. Collective.
+    CacheKeeper(CacheState state, const std::optional<Plan>& sweep)
+        : state_(state), other_data_(sweep ? sweep->build() : nullptr) {}
+
+    [[nodiscard]] bool has_work() const { return state_ != CacheState::warm; }
+
+    void prepare(Instance& instance) const {
+        if (state_ == CacheState::cold) instance.flush();
+        if (state_ != CacheState::step) return;
+        other_data_->run(1);
+        instance.rewrite_inputs();
+    }
+
+private:
+    CacheState state_ = CacheState::warm;
+    std::unique_ptr<Instance> other_data_;
+};
+
+} // namespace torusbench

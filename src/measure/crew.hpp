@@ -1,0 +1,46 @@
+#pragma once
+
+#include "bench/instance.hpp"
+#include "core/load.hpp"
+#include "parallel/job.hpp"
+
+#include <functional>
+
+namespace torusbench {
+
+/// What a co-runner got done.
+struct Effort {
+    double calls = 0;
+    double seconds = 0;
+};
+
+/// The ranks in their roles. Making it, `under_load` and `alone` are collective, and end by heeding a stop signal.
+class Crew {
+public:
+    Crew(const Job& job, const Load& load);
+
+    [[nodiscard]] const Roles& roles() const { return roles_; }
+    [[nodiscard]] Role role() const { return roles_.of(job_.world.rank()); }
+
+    /// The ranks that have this rank's role, and those of them on its node.
+    [[nodiscard]] const Communicator& peers() const { return peers_; }
+    [[nodiscard]] const Node& peers_on_node() const { return peers_on_node_; }
+
+    /// The measured ranks do `work`. From before it starts until it ends, co-runners run `corunner` without a pause
+    /// and add to `effort`. The other ranks sleep.
+    void under_load(const std::function<void()>& work, Instance* corunner, Effort& effort) const;
+
+    /// The lowest rank of each node does `work` while all others sleep.
+    void alone(const std::function<void()>& work) const;
+
+private:
+    void while_idle_ranks_sleep(const std::function<void()>& work) const;
+
+    const Job& job_;
+    Roles roles_;
+    Communicator peers_;
+    Node peers_on_node_;
+    Node awake_on_node_;
+};
+
+} // namespace torusbench

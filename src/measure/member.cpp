@@ -1,0 +1,111 @@
+#include "measure/member.hpp"
+
+#include "parallel/stop.hpp"
+
+#include <utility>
+
+namespace torusbench {
+namespace {
+
+void append(std::vector<double>& to, const std::vector<double>& more) { to.insert(to.end(), more.begin(), more.end()); }
+
+Tally* pointer_to(std::optional<Tally>& tally) { return tally ? &*tally : nullptr; }
+
+} // namespace
+
+std::unique_ptr<Instance> build_verified(const Job& job, const Plan& plan, const std::string& what, Verdict* overall) {
+    auto instance = plan.build();
+    stop_if_signalled(job.world);
+    Verdict verdict;
+    job.world.together([&] {
+        verdict = instance->verify();
+        if (verdict.mismatch)
+            throw Error(ExitCode::wrong_result, fmt::format("{} fails verification: {}", what, *verdict.mismatch));
+    });
+    if (overall != nullptr)
+        *overall = {std::nullopt, job.world.max(verdict.max_error), job.world.sum(verdict.checksum),
+                    static_cast<Index>(job.world.sum(static_cast<double>(verdict.met_in_file)))};
+    return instance;
+}
+
+CaseRecord verified_record(const PlannedCase& planned, const Verdict& verdict) {
+    CaseRecord record;
+    record.measured = planned.planned;
+    record.measured.parameters = planned.plan.parameters;
+    for (const auto& [name, value] : planned.planned.parameters)
+        if (value == Value(automatic)) record.automatic.push_back(name);
+    record.grid = planned.plan.grid;
+    record.lineage = planned.lineage;
+    record.details = planned.plan.details;
+    record.intermediates = planned.plan.intermediates;
+    record.moves = planned.plan.moves;
+    record.max_error = verdict.max_error;
+    record.checksum = verdict.checksum;
+    record.met_in_file = verdict.met_in_file;
+    return record;
+}
+
+Member::Member(const Job& job, const Conditions& conditions, const Plan& plan, std::string name, Counters* counters)
+    : job_(job), conditions_(conditions), plan_(plan), name_(std::move(name)) {
+    if (counters != nullptr) solo_tally_ = tally_.emplace(*counters);
+}
+
+void Member::visit(Instance* corunner, int samples, bool solo_first) {
+    const Crew& crew = conditions_.crew;
+    const auto instance = build_verified(job_, plan_, name_, &verdict_);
+    Sampler sampler(conditions_, plan_, *instance);
+    const auto sample_solo = [&] {
+        if (has_solo() && !is_always_solo())
+            crew.alone([&] { append(solo_, sampler.solo(calls_, samples, pointer_to(solo_tally_))); });
+    };
+    const auto sample_loaded = [&] {
+        if (calls_ == 0) calls_ = sampler.calibrate();
+        const auto own = sampler.loaded(calls_, samples, pointer_to(tally_));
+        profile_.sample(conditions_, plan_, *instance, calls_, samples);
+        append(own_, own);
+        append(slowest_, crew.peers().max(own));
+    };
+    if (solo_first) sample_solo();
+    crew.under_load(sample_loaded, corunner, effort_);
+    if (!solo_first) sample_solo();
+}
+
+bool Member::precise() const {
+    const auto is_precise = [](const std::vector<double>& samples) {
+        return samples.empty() || median_of(samples).precise();
+    };
+    return is_precise(slowest_) && is_precise(solo_);
+}
+
+CaseRecord Member::record_case(const PlannedCase& planned, const std::optional<Plan>& corunner) const {
+    const Crew& crew = conditions_.crew;
+    CaseRecord record = verified_record(planned, verdict_);
+    std::vector<CorunnerRecord> as_corunner;
+    if (corunner) record.corunner_parameters = corunner->parameters;
+    if (corunner && crew.role() == Role::corunner) {
+        const Bytes bytes = corunner->traffic.bytes();
+        as_corunner = {{job_.world.rank(), bytes, static_cast<double>(bytes) * effort_.calls / effort_.seconds}};
+    }
+    for (const auto& of_rank : job_.world.all_gather(as_corunner))
+        record.corunners.insert(record.corunners.end(), of_rank.begin(), of_rank.end());
+    if (crew.role() != Role::measured || !tally_ || !solo_tally_) return record;
+
+    record.active = crew.roles().active();
+    record.calls_per_sample = calls_;
+    const auto ranks = crew.roles().ranks_that_are(Role::measured);
+    const auto traffic = crew.peers().all_gather(std::vector{plan_.traffic});
+    const auto samples = crew.peers().all_gather(own_);
+    for (std::size_t n = 0; n < ranks.size(); ++n) record.ranks.push_back({ranks[n], traffic[n].front(), samples[n]});
+    const bool loaded_is_solo = has_solo() && is_always_solo();
+    record.solo_samples = loaded_is_solo ? own_ : solo_;
+    record.counters = tally_->gather(crew.peers(), loaded_is_solo ? *tally_ : *solo_tally_);
+    profile_.add_to(record, crew.peers());
+    return record;
+}
+
+LimitRecord Member::record_limit() const {
+    const double bytes = conditions_.crew.peers().sum(static_cast<double>(plan_.traffic.bytes()));
+    return {plan_.parameters, static_cast<Bytes>(bytes), median_of(slowest_)};
+}
+
+} // namespace torusbench

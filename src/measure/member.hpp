@@ -1,0 +1,54 @@
+#pragma once
+
+#include "measure/profile.hpp"
+#include "measure/sampler.hpp"
+
+#include <string>
+
+namespace torusbench {
+
+/// Builds an instance and verifies it on all ranks. A wrong result is an error that names `what`.
+std::unique_ptr<Instance> build_verified(const Job& job, const Plan& plan, const std::string& what,
+                                         Verdict* overall = nullptr);
+
+/// All that is known of a case once it is verified. Its ranks are still to be added.
+CaseRecord verified_record(const PlannedCase& planned, const Verdict& verdict);
+
+/// A case or a limit loop of a group, with what the rounds so far have given.
+class Member {
+public:
+    /// A limit loop has no `counters`, and is not sampled alone.
+    Member(const Job& job, const Conditions& conditions, const Plan& plan, std::string name, Counters* counters);
+
+    /// Builds and verifies it, and takes `samples` more of each kind. Collective.
+    void visit(Instance* corunner, int samples, bool solo_first);
+
+    /// Only rank 0's answer counts.
+    [[nodiscard]] bool precise() const;
+
+    /// Collective, and complete on rank 0.
+    [[nodiscard]] CaseRecord record_case(const PlannedCase& planned, const std::optional<Plan>& corunner) const;
+    /// The measured ranks call it together.
+    [[nodiscard]] LimitRecord record_limit() const;
+
+private:
+    /// Where rank 0 is the only active rank of its node, its samples under load are those alone.
+    [[nodiscard]] bool is_always_solo() const { return conditions_.crew.roles().active() == 1; }
+    [[nodiscard]] bool has_solo() const { return tally_ && !plan_.communicates; }
+
+    const Job& job_;
+    const Conditions& conditions_;
+    const Plan& plan_;
+    std::string name_;
+    std::optional<Tally> tally_;
+    std::optional<Tally> solo_tally_;
+    int calls_ = 0;
+    Verdict verdict_;
+    std::vector<double> own_;
+    std::vector<double> slowest_;
+    std::vector<double> solo_;
+    Profile profile_;
+    Effort effort_;
+};
+
+} // namespace torusbench

@@ -1,0 +1,61 @@
+#include "measure/tally.hpp"
+
+namespace torusbench {
+
+void Tally::begin_sample(int pass) {
+    pass_ = pass;
+    if (passes() == 0) return;
+    for (const std::size_t event : counters_->events_of(pass)) entries_[event].samples.emplace_back();
+}
+
+void Tally::start() {
+    if (passes() > 0) counters_->start(pass_);
+}
+
+void Tally::stop(int calls) {
+    if (passes() == 0) return;
+    counters_->stop(pass_, [&](std::size_t event, std::size_t thread, double count, int status) {
+        Entry& entry = entries_[event];
+        entry.by_thread.resize(std::max(entry.by_thread.size(), thread + 1));
+        entry.by_thread[thread] += count;
+        entry.samples.back().count += count;
+        if (status != 0) entry.status = status;
+    });
+    for (const std::size_t event : counters_->events_of(pass_)) entries_[event].samples.back().calls += calls;
+}
+
+std::vector<double> Tally::samples_of(std::size_t event) const {
+    const Entry& entry = entries_[event];
+    if (entry.by_thread.empty() || entry.status != 0) return {};
+    std::vector<double> per_call(entry.samples.size());
+    std::ranges::transform(entry.samples, per_call.begin(), [](Sample sample) { return sample.count / sample.calls; });
+    return per_call;
+}
+
+std::vector<CounterRecord> Tally::gather(const Communicator& ranks, const Tally& solo) const {
+    std::vector<CounterRecord> records;
+    for (std::size_t n = 0; n < entries_.size(); ++n) {
+        CounterRecord& record = records.emplace_back(CounterRecord{counters_->events()[n], {}});
+        if (!record.available()) continue;
+        const Entry& entry = entries_[n];
+        double calls = 0;
+        for (const Sample& sample : entry.samples) calls += sample.calls;
+        std::vector<double> per_call = entry.by_thread;
+        for (double& count : per_call) count /= calls;
+        record.counts = ranks.all_gather(per_call);
+        record.loaded_samples = samples_of(n);
+        record.solo_samples = solo.samples_of(n);
+
+        const bool saw_a_stream = std::ranges::any_of(record.event.seen, [](auto share) { return share.second > 0; });
+        std::optional<std::string> problem;
+        if (entry.status != 0)
+            problem = "counting failed: " + papi::explain(record.event.name, entry.status);
+        else if ((!record.event.level.empty() || record.event.instructions == "all") && record.total() == 0 &&
+                 !saw_a_stream)
+            problem = "it read 0 in every sample on every rank, as events do that a hypervisor hides";
+        record.event.unavailable = ranks.first_of(problem).value_or("");
+    }
+    return records;
+}
+
+} // namespace torusbench

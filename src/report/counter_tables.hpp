@@ -1,0 +1,18 @@
+#pragma once
+
+#include "report/comparison.hpp"
+
+#include <string>
+
+namespace torusbench {
+
+/// The misses at each level, the instructions, and each other event.
+std::string counter_tables(GroupRecords group);
+
+/// The misses of a group that was simulated.
+std::string simulated_table(GroupRecords group);
+
+/// What each miss event saw of the streams.
+std::string stream_check_table(const std::vector<Event>& events);
+
+} // namespace torusbench

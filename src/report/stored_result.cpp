@@ -1,0 +1,80 @@
+#include "report/stored_result.hpp"
+
+#include "core/error.hpp"
+#include "report/json.hpp"
+#include "report/result_lines.hpp"
+
+#include <filesystem>
+#include <fstream>
+
+namespace torusbench {
+namespace {
+
+Error refusal(const std::string& path, const std::string& reason) {
+    return bad_input("cannot resume '{}': {}. Name another file with --output", path, reason);
+}
+
+void check_same_run(const std::string& path, const Json& stored, const RunRecord& run) {
+    if (stored.at("format_version") != result_format_version)
+        throw refusal(path, fmt::format("it has format version {}, and this bench_mpi writes {}",
+                                        stored.at("format_version").dump(), result_format_version));
+    if (!stored.at("simulation").is_null()) throw refusal(path, "it holds simulated counts");
+
+    const Json now = Json::parse(run_line(run));
+    const auto compare = [&](const char* kind, const std::string& part, const Names& keys) {
+        const Json::json_pointer at(part);
+        for (const std::string& key : keys)
+            if (const Json then = stored.at(at).value(key, Json()); then != now.at(at).at(key))
+                throw refusal(path, fmt::format("it is from {}, with {} {} where this run has {}", kind, key,
+                                                then.dump(), now.at(at).at(key).dump()));
+    };
+    Names options;
+    for (const auto& option : run.options) options.push_back(option.first);
+    compare("other options", "/options", options);
+    compare("another launch", "", {"ranks", "threads"});
+    compare("another type of machine", "/machine",
+            {"cpu", "architecture", "sockets", "cores", "hardware_threads", "l1_bytes", "l2_bytes", "l3_bytes"});
+    compare("another placement", "/machine", {"nodes", "ranks_per_l3"});
+    compare("another build", "/build", {"version", "compiler", "flags", "vector_target", "mpi"});
+}
+
+/// Whether a write that was cut short can have left this at the start of a file. A crash may leave zeros.
+bool is_torn_run_line(std::string_view line) {
+    constexpr std::string_view start = R"({"record":"run")";
+    line = line.substr(0, line.find_last_not_of('\0') + 1);
+    return start.starts_with(line) || line.starts_with(start);
+}
+
+} // namespace
+
+StoredResult read_to_resume(const std::string& path, const RunRecord& run) {
+    StoredResult stored;
+    if (!std::filesystem::exists(path)) return stored;
+    if (!std::filesystem::is_regular_file(path)) throw refusal(path, "it is no ordinary file");
+    std::ifstream file(path, std::ios::binary);
+    if (!file) throw refusal(path, system_error_text());
+
+    int number = 0;
+    for (std::string line; std::getline(file, line);) {
+        ++number;
+        const bool is_first = stored.whole_bytes == 0;
+        stored.size += std::ssize(line) + (file.eof() ? 0 : 1);
+        if (line.find_first_not_of(" \r") == std::string::npos) continue;
+        try {
+            const Json record = Json::parse(line);
+            if (is_first && record.at("record") != "run") throw refusal(path, "it does not start with a run's record");
+            if (is_first) check_same_run(path, record, run);
+            if (record.at("record") == "case") identity_in(stored.case_lines.emplace_back(line));
+            stored.complete = record.at("record") == "end" && record.at("complete") == true;
+        } catch (const Json::exception& error) {
+            const bool is_torn = dynamic_cast<const Json::parse_error*>(&error) != nullptr && file.eof();
+            if (is_torn && (!is_first || is_torn_run_line(line))) break;
+            throw refusal(path, fmt::format("line {} is no record of bench_mpi in UTF-8", number));
+        }
+        stored.whole_bytes = stored.size;
+        stored.lacks_newline = file.eof();
+    }
+    return stored;
+}
+
+} // namespace torusbench

@@ -1,0 +1,73 @@
+#include "report/summary.hpp"
+
+#include "report/json.hpp"
+#include "report/terminal.hpp"
+
+#include <fmt/core.h>
+
+namespace torusbench {
+namespace {
+
+Names axis_names() { return {"per rank", "levels", "precision", "cache", "active", "co-runner"}; }
+
+std::string slowdown_of(const Json& record) {
+    if (record.at("slowdown").is_null()) return "-";
+    Estimate slowdown{record.at("slowdown")};
+    if (!record.at("slowdown_ci_low").is_null())
+        slowdown = {slowdown.value, record.at("slowdown_ci_low"), record.at("slowdown_ci_high"),
+                    record.at("seconds").at("samples").size()};
+    return with_interval(slowdown);
+}
+
+} // namespace
+
+void ContentionSummary::add(const std::string& case_line) {
+    const Json record = Json::parse(case_line);
+    if (record.at("seconds").is_null()) return;
+    const auto text = [&](const char* key, const char* if_null) -> std::string {
+        const Json& value = record.at(key);
+        return value.is_null() ? if_null : value.is_string() ? value.get<std::string>() : value.dump();
+    };
+    Entry entry{text("variant", ""), values_of(record.at("parameters")), {}, {}};
+    for (const std::string name : record.at("automatic")) entry.parameters[name] = automatic;
+    entry.parameters["halo"] = text("halo", "");
+    entry.axes = {format_bytes(record.at("per_rank").at(0).at("bytes")),
+                  text("levels", ""),
+                  text("precision", ""),
+                  text("cache", ""),
+                  text("active", ""),
+                  text("corunner", "same")};
+    const bool judged = !record.at("slowdown_ci_low").is_null();
+    entry.figures = {three_digits(record.at("ns_per_point")), slowdown_of(record),
+                     text("slowdown_cause", judged ? "no clear slowdown" : "-")};
+    has_slowdown_ = has_slowdown_ || !record.at("slowdown").is_null();
+    entries_.push_back(std::move(entry));
+}
+
+std::string ContentionSummary::text() const {
+    if (!has_slowdown_) return {};
+    std::vector<std::size_t> varying;
+    for (std::size_t n = 0; n < axis_names().size(); ++n)
+        if (std::ranges::any_of(entries_,
+                                [&](const Entry& entry) { return entry.axes[n] != entries_.front().axes[n]; }))
+            varying.push_back(n);
+    const auto row_of = [&](const Names& axes, const Names& figures) {
+        Names row{""};
+        for (const std::size_t n : varying) row.push_back(axes[n]);
+        row.insert(row.end(), figures.begin(), figures.end());
+        return row;
+    };
+
+    std::map<std::string, std::map<Values, std::vector<Names>>> series;
+    for (const Entry& entry : entries_)
+        series[entry.variant][entry.parameters].push_back(row_of(entry.axes, entry.figures));
+    std::vector<Names> rows{row_of(axis_names(), {"ns/point", "slowdown", "cause"})};
+    for (const auto& [variant, by_parameters] : series)
+        for (const auto& [parameters, own_rows] : by_parameters) {
+            rows.push_back({variant + (by_parameters.size() > 1 ? " with " + to_text(parameters) : "")});
+            rows.insert(rows.end(), own_rows.begin(), own_rows.end());
+        }
+    return titled("Where contention starts: rank 0's slowdown against its time alone, with its 95% interval.", rows);
+}
+
+} // namespace torusbench

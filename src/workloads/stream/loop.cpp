@@ -1,0 +1,125 @@
+#include "workloads/stream/loop.hpp"
+
+#include "core/arena.hpp"
+#include "kernels/flush.hpp"
+#include "parallel/team.hpp"
+
+#include <cmath>
+#include <limits>
+
+namespace torusbench {
+namespace {
+
+constexpr Index line = StreamLoop::line;
+
+Index values_read(const StreamLoop& loop) { return loop.streams * loop.steps * loop.reads * line; }
+Index values_written(const StreamLoop& loop) { return loop.streams * loop.steps * loop.writes * line; }
+
+/// Each thread has its own stretch of both.
+std::vector<FieldShape> shapes_of(const StreamLoop& loop, int threads) {
+    return {{ValueType::float64, kfirst_layout(threads, values_read(loop))},
+            {ValueType::float64, kfirst_layout(threads, values_written(loop))}};
+}
+
+/// Whole numbers, so that their sums are exact.
+double input_at(Index position) { return static_cast<double>(position % 1021 + 1); }
+
+class StreamInstance final : public Instance {
+public:
+    StreamInstance(const StreamLoop& loop, int threads, double constant)
+        : arena_(shapes_of(loop, threads)), loops_(threads, loop), constant_(constant) {
+        on_each_thread(threads, [&](int thread) {
+            double* input = arena_.fields()[0].as<double>() + thread * values_read(loop);
+            for (Index n = 0; n < values_read(loop); ++n) input[n] = input_at(n);
+            loops_[thread].input = input;
+            loops_[thread].output = arena_.fields()[1].as<double>() + thread * values_written(loop);
+        });
+    }
+
+    void flush() override { flush_from_caches(arena_.bytes()); }
+
+    void rewrite_inputs() override {
+        on_each_thread(threads(), [&](int thread) {
+            const Index values = values_read(loops_[thread]);
+            const std::span input(arena_.fields()[0].as<double>() + thread * values, values);
+            rewrite(std::as_writable_bytes(input.subspan(std::llround(constant_ * static_cast<double>(values)))));
+        });
+    }
+
+    void run(int calls) override {
+        repeat_on_each_thread(threads(), calls, [&](int thread) { run_stream(loops_[thread]); });
+    }
+
+    Verdict verify() override {
+        on_each_thread(threads(), [&](int thread) {
+            fill(arena_.fields()[1], {thread, thread + 1}, std::numeric_limits<double>::quiet_NaN());
+        });
+        run(1);
+        for (const StreamLoop& loop : loops_)
+            for (Index piece = 0; piece < loop.streams * loop.steps; ++piece)
+                if (!is_right(loop, piece))
+                    return {fmt::format("piece {} of its output is no sum of its input", piece)};
+        return {};
+    }
+
+private:
+    [[nodiscard]] int threads() const { return static_cast<int>(loops_.size()); }
+
+    static bool is_right(const StreamLoop& loop, Index piece) {
+        for (Index lane = 0; lane < line; ++lane) {
+            double sum = 0;
+            for (Index n = 0; n < loop.reads; ++n) sum += input_at((piece * loop.reads + n) * line + lane);
+            for (Index n = 0; n < loop.writes; ++n)
+                if (loop.output[(piece * loop.writes + n) * line + lane] != sum) return false;
+        }
+        return true;
+    }
+
+    Arena arena_;
+    std::vector<StreamLoop> loops_;
+    double constant_;
+};
+
+/// The smallest step whose ratio of reads to writes is within 2% of the traffic's.
+void match_mix(StreamLoop& loop, const Traffic& traffic) {
+    const double ratio = static_cast<double>(traffic.read) / static_cast<double>(traffic.written);
+    for (loop.writes = 1;; ++loop.writes) {
+        const double reads = ratio * static_cast<double>(loop.writes);
+        loop.reads = std::llround(reads);
+        if (std::abs(static_cast<double>(loop.reads) - reads) <= 0.02 * reads) return;
+    }
+}
+
+} // namespace
+
+Plan plan_stream(const Job& job, const StreamLoop& loop, double constant) {
+    Plan plan;
+    plan.parameters = {{"stores", name_of(loop.stores)}, {"streams", loop.streams}, {"prefetch", loop.prefetch}};
+    plan.traffic.read = job.threads * values_read(loop) * Bytes{sizeof(double)};
+    plan.traffic.written = job.threads * values_written(loop) * Bytes{sizeof(double)};
+    plan.memory = Arena::bytes_for(shapes_of(loop, job.threads));
+    plan.build = [&job, loop, constant] {
+        std::unique_ptr<Instance> instance;
+        job.world.together([&] { instance = std::make_unique<StreamInstance>(loop, job.threads, constant); });
+        return instance;
+    };
+    return plan;
+}
+
+Plan plan_stream_like(const Job& job, const Traffic& traffic, StreamLoop loop) {
+    match_mix(loop, traffic);
+    const Bytes per_step = job.threads * loop.streams * (loop.reads + loop.writes) * cache_line;
+    loop.steps = (traffic.bytes() / per_step) | 1; // odd, so that the streams use different cache sets
+    return plan_stream(job, loop, static_cast<double>(traffic.constant) / static_cast<double>(traffic.read));
+}
+
+Plan plan_sweep(const Job& job, Move move, Bytes bytes) {
+    StreamLoop loop{.steps = bytes > 0 ? 1 : 0,
+                    .prefetch = move == Move::prefetched_load ? 1024 : 0,
+                    .stores = move == Move::streaming_store ? Stores::streaming : Stores::normal};
+    const bool loads = move == Move::load || move == Move::prefetched_load;
+    (loads ? loop.reads : loop.writes) = std::max<Index>(bytes / job.threads / cache_line - 1, 1);
+    return plan_stream(job, loop);
+}
+
+} // namespace torusbench

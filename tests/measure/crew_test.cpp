@@ -1,0 +1,51 @@
+#include "fake.hpp"
+#include "measure/crew.hpp"
+#include "support/catch.hpp"
+#include "support/mpi.hpp"
+
+#include <array>
+#include <ctime>
+#include <thread>
+
+namespace torusbench::testing {
+
+using namespace std::chrono_literals;
+
+TEST_CASE("a co-runner works from before the measured work until after it, and inactive ranks sleep") {
+    if (world().size() < 3) return;
+    Job job(world(), node(), 1);
+    for (Place& place : job.places) place.l3s = {0};
+    const Crew crew(job, {2, "any"});
+    REQUIRE(crew.role() == std::array{Role::measured, Role::corunner, Role::asleep}.at(std::min(world().rank(), 2)));
+
+    const auto now = [] {
+        return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+    };
+    std::vector<double> times;
+    double calls_made = 0;
+    std::byte token{};
+    Fake corunner([&](int calls) {
+        times.push_back(now());
+        calls_made += calls;
+        std::this_thread::sleep_for(1ms);
+        // The measured work cannot end before this, however the ranks are scheduled.
+        if (times.size() == 300) world().send({&token, 1}, 0);
+    });
+    Effort effort;
+    const std::clock_t before = std::clock();
+    crew.under_load(
+        [&] {
+            times.push_back(now());
+            world().receive({&token, 1}, 1);
+        },
+        &corunner, effort);
+    if (crew.role() == Role::asleep) CHECK(std::clock() - before < CLOCKS_PER_SEC / 10);
+
+    const auto all = world().all_gather(times);
+    CHECK((all[0].size() == 1 && all[1].size() >= 300 && all[2].empty()));
+    CHECK(all[1].front() < all[0].front());
+    CHECK(effort.calls == calls_made);
+    CHECK(effort.seconds >= 1e-3 * calls_made);
+}
+
+} // namespace torusbench::testing

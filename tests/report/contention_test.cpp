@@ -1,0 +1,94 @@
+#include "records.hpp"
+#include "report/counter_tables.hpp"
+#include "report/findings.hpp"
+#include "report/misses.hpp"
+#include "report/result_lines.hpp"
+#include "report/summary.hpp"
+#include "support/catch.hpp"
+
+namespace torusbench::testing {
+namespace {
+
+/// Of a made-up rank's 20 MB.
+constexpr double lines = 312'500;
+
+/// It takes twice as long under load, with these misses per compulsory line. Rank 1 has half as many again.
+CaseRecord slowed_case(double solo, double loaded, double seen = 1) {
+    CaseRecord record = made_up_case("slowed", {}, 2e-3, 1e-3);
+    Event event{"MISSES", "L3"};
+    event.seen = {{Move::load, seen}, {Move::store, 1}, {Move::streaming_store, 0.01}};
+    record.counters = {{event,
+                        {{loaded * lines}, {1.5 * loaded * lines}},
+                        std::vector(8, loaded * lines),
+                        std::vector(8, solo * lines)}};
+    return record;
+}
+
+std::optional<std::string> reason_in(const CaseRecord& record) { return why_no_traffic(record, record.counters[0]); }
+
+} // namespace
+
+TEST_CASE("misses are given per point, over the ranks, alone, and as traffic") {
+    const std::vector group{slowed_case(0.5, 2)};
+    CHECK_THAT(in_one_line(counter_tables(group)), mentions("L3 misses per point (MISSES)") &&
+                                                       mentions("slowed 0.781 0.625-0.938 0.625 0.156 2.50x 0.50x"));
+    CHECK_THAT(in_one_line(stream_check_table({group[0].counters[0].event})),
+               mentions("loads stores streaming stores L3 MISSES 100% 100% 1%"));
+}
+
+TEST_CASE("no traffic follows from an event that misjudges any move of the case") {
+    CHECK_FALSE(reason_in(slowed_case(1, 1, 0.8)));
+    CHECK(reason_in(slowed_case(1, 1, 0.79)) == "it sees 79% of loads");
+    CHECK(reason_in(slowed_case(1, 1, 2)) == "it sees 200% of loads");
+
+    std::vector group{slowed_case(1, 1)};
+    group[0].moves.push_back(Move::streaming_store);
+    CHECK_FALSE(implied_traffic(group[0], group[0].counters[0]));
+    CHECK_THAT(in_one_line(counter_tables(group)),
+               mentions("0.312 - - No traffic follows where it sees 1% of streaming stores"));
+
+    CaseRecord shared = slowed_case(1, 1);
+    shared.counters[0].event.scope = EventScope::socket;
+    CHECK_FALSE(reason_in(shared));
+    shared.corunners = {{1, 1, 1}};
+    CHECK(reason_in(shared) == "it also counts the co-runners");
+}
+
+TEST_CASE("the cache is blamed only where misses rise, and cleared only by an event that sees them") {
+    CHECK(cause_of_slowdown(slowed_case(0.1, 0.9)) == Cause::cache);
+    CHECK(cause_of_slowdown(slowed_case(0.01, 0.09, 0.1)) == Cause::cache);
+    CHECK(cause_of_slowdown(slowed_case(1, 1)) == Cause::not_cache);
+    CHECK(cause_of_slowdown(slowed_case(0.0001, 0.001)) == Cause::not_cache); // ten times next to nothing
+    CHECK(cause_of_slowdown(slowed_case(0.1, 0.1, 0.1)) == Cause::unknown);
+    CHECK(cause_of_slowdown(made_up_case("uncounted", {}, 2e-3, 1e-3)) == Cause::unknown);
+    CHECK_FALSE(cause_of_slowdown(made_up_case("level", {}, 1.01e-3, 1e-3)));
+
+    CaseRecord noisy = slowed_case(0.5, 0.6);
+    noisy.counters[0].loaded_samples[0] = 0.4 * lines;
+    CHECK(cause_of_slowdown(noisy) == Cause::unknown);
+    CHECK_THAT(in_one_line(group_findings(std::vector{slowed_case(0.1, 0.9)})), mentions("the cache is to blame, at"));
+    CHECK_THAT(group_findings(std::vector{slowed_case(1, 1)}), mentions("the misses do not rise"));
+}
+
+TEST_CASE("the vector set is one table") {
+    std::vector group{made_up_case("plain", {}, 1, 1)};
+    group[0].counters = {{{.name = "A", .instructions = "all"}, {{3e6}, {3e6}}},
+                         {{.name = "B", .instructions = "512-bit"}, {{0}, {0}}}};
+    CHECK_THAT(in_one_line(counter_tables(group)), mentions("variant all 512-bit plain 3.00 0.000"));
+}
+
+TEST_CASE("the summary has a column for each axis that varies, and one series whatever auto became") {
+    ContentionSummary summary;
+    for (const auto& [corunner, seconds] : {std::pair{"spin", 1e-3}, {"thrash", 2e-3}}) {
+        std::vector group{made_up_case("variant", {}, seconds, 1e-3, {{"stores", corunner}})};
+        group[0].automatic = {"stores"};
+        group[0].measured.problem.load.corunner = corunner;
+        summary.add(case_line(group[0], group, made_up_run()));
+    }
+    CHECK_THAT(
+        in_one_line(summary.text()),
+        mentions("interval. co-runner ns/point slowdown cause variant spin 1.00 1.00x (0.98-1.02) no clear slowdown "
+                 "thrash 2.00 2.00x (1.96-2.04) unknown"));
+}
+
+} // namespace torusbench::testing

@@ -78,12 +78,8 @@ CommandLine parse_command_line(const Names& arguments) {
                 {"threads", "counters"}, line.options);
     CLI::App* simulate = command(app, "simulate", Command::simulate,
                                  "cache misses from a capacity model under Valgrind; launch/simulate-cache runs it");
-    add_options(
-        *simulate,
-        split("workload variant grid tile footprint levels precision halo cache state set seed fields output csv "
-              "overwrite config dry-run",
-              ' '),
-        line.options);
+    add_options(*simulate, simulated_case_options(), line.options);
+    add_options(*simulate, simulation_file_options(), line.options);
     for (const OptionSpec& spec : model_options()) add_option(*simulate, spec, line.options);
     CLI::App* grid = app.add_subcommand("grid", "`grid info GRID` and `grid export GRID FILE`");
     CLI::App* info = command(*grid, "info", Command::grid_info, "a grid's kind, sizes and lattice");

@@ -39,6 +39,12 @@ std::span<const OptionSpec> measure_options() {
     return options;
 }
 
+Names simulated_case_options() {
+    return split("workload variant grid tile footprint levels precision halo cache state set seed fields", ' ');
+}
+
+Names simulation_file_options() { return {"output", "csv", "overwrite", "config", "dry-run"}; }
+
 std::span<const OptionSpec> model_options() {
     using Takes = OptionSpec::Takes;
     static constexpr auto options = std::to_array<OptionSpec>(

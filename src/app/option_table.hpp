@@ -25,6 +25,10 @@ struct OptionSpec {
 /// The options of a measurement, for the command line and for study files alike.
 std::span<const OptionSpec> measure_options();
 
+/// Those of them that `simulate` takes: the ones that choose its cases, and the ones about its files.
+Names simulated_case_options();
+Names simulation_file_options();
+
 /// What `simulate` adds to them.
 std::span<const OptionSpec> model_options();
 

@@ -104,8 +104,8 @@ std::map<std::string, Names> settings_of(const Names& texts) {
 Options read_options(const OptionTexts& command_line) {
     Options options;
     options.config = Reader(command_line).one("config");
-    const Reader reader(options.config.empty() ? command_line
-                                               : overridden(read_study_file(options.config), command_line));
+    options.texts = options.config.empty() ? command_line : overridden(read_study_file(options.config), command_line);
+    const Reader reader(options.texts);
     options.workload = reader.one("workload", "nabla4");
     options.variants = reader.all("variant", {"*"});
     add_each(options.grids, reader.all("grid"), parse_grid);

@@ -41,6 +41,7 @@ struct Options {
     bool resume = false;
     bool dry_run = false;
     MachineChoice machine;
+    OptionTexts texts; ///< as given, with the study file's
 };
 
 /// Reads the study file too, if `command_line` names one.

@@ -34,6 +34,17 @@ void check_can_simulate(const Communicator& world, const Options& options) {
                       can_collect() ? "for AVX-512, which Valgrind cannot run" : "without Valgrind's headers");
 }
 
+/// They name no study file, which may be a pipe, or change while the simulation runs.
+Names arguments_of_child(const Options& options) {
+    Names names = names_of(model_options());
+    std::ranges::copy(simulated_case_options(), std::back_inserter(names));
+    Names arguments{"simulate"};
+    for (const auto& [name, values] : options.texts)
+        if (std::ranges::count(names, name) > 0)
+            for (const std::string& value : values) arguments.push_back(fmt::format("--{}={}", name, value));
+    return arguments;
+}
+
 std::vector<CaseRecord> simulate_group(const Job& job, const Study& study, std::size_t position,
                                        const CapacityModel& model, const Names& arguments) {
     std::vector<CaseRecord> records;
@@ -89,7 +100,7 @@ void simulate(Job& job, const Strategies& strategies, Options options, const Nam
     try {
         for (std::size_t n = 0; n < study.groups.size(); ++n) {
             print_note(fmt::format("simulating group {} of {}\n", n + 1, study.groups.size()));
-            const auto records = simulate_group(job, study, n, model, arguments);
+            const auto records = simulate_group(job, study, n, model, arguments_of_child(options));
             if (!outputs) outputs.emplace(options, run);
             outputs->add(records);
         }

@@ -46,6 +46,9 @@ public:
     /// Poisons the outputs, calls `run`, and compares every point with the reference.
     virtual Verdict verify() = 0;
 
+    /// After the samples, if the plan communicates: the check of what may wear out, such as a strategy's buffers.
+    virtual Verdict verify_exchanges() { return verify(); }
+
     /// Writes the inputs and the outputs of the last call as a field file.
     virtual void write_fields(const std::string& path) {
         throw bad_input("this workload has no fields to write to '{}'", path);

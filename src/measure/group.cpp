@@ -18,8 +18,11 @@ std::pair<LimitRecord, bool> best_limit(const Crew& crew, std::span<const Member
     return {*best, best->seconds.precise()};
 }
 
-std::vector<CaseRecord> measure_in_rounds(const Job& job, const Group& group, const Conditions& conditions,
-                                          Counters& counters, const GroupSettings& settings) {
+} // namespace
+
+std::vector<CaseRecord> measure_group(const Job& job, const Group& group, Counters& counters,
+                                      const GroupSettings& settings) {
+    const Conditions conditions{Crew(job, group.problem().load), CacheKeeper(group.problem().cache, group.state)};
     auto corunner = group.corunner ? build_verified(job, *group.corunner, "the co-runner") : nullptr;
     if (conditions.crew.role() != Role::corunner) corunner.reset();
 
@@ -65,20 +68,6 @@ std::vector<CaseRecord> measure_in_rounds(const Job& job, const Group& group, co
         records.back().limit = limit;
     }
     return records;
-}
-
-} // namespace
-
-std::vector<CaseRecord> measure_group(const Job& job, const Group& group, Counters& counters,
-                                      const GroupSettings& settings) {
-    const Conditions conditions{Crew(job, group.problem().load), CacheKeeper(group.problem().cache, group.state)};
-    try {
-        return measure_in_rounds(job, group, conditions, counters, settings);
-    } catch (const SharedError&) {
-        throw;
-    } catch (const std::exception&) { // ending the crew would wait for ranks that know nothing of it
-        end_job(current_error());
-    }
 }
 
 } // namespace torusbench

@@ -11,17 +11,22 @@ void append(std::vector<double>& to, const std::vector<double>& more) { to.inser
 
 Tally* pointer_to(std::optional<Tally>& tally) { return tally ? &*tally : nullptr; }
 
+Verdict require(const Job& job, const std::string& what, const std::function<Verdict()>& check) {
+    Verdict verdict;
+    job.world.together([&] {
+        verdict = check();
+        if (verdict.mismatch)
+            throw Error(ExitCode::wrong_result, fmt::format("{} fails verification: {}", what, *verdict.mismatch));
+    });
+    return verdict;
+}
+
 } // namespace
 
 std::unique_ptr<Instance> build_verified(const Job& job, const Plan& plan, const std::string& what, Verdict* overall) {
     auto instance = plan.build();
     stop_if_signalled(job.world);
-    Verdict verdict;
-    job.world.together([&] {
-        verdict = instance->verify();
-        if (verdict.mismatch)
-            throw Error(ExitCode::wrong_result, fmt::format("{} fails verification: {}", what, *verdict.mismatch));
-    });
+    const Verdict verdict = require(job, what, [&] { return instance->verify(); });
     if (overall != nullptr)
         *overall = {std::nullopt, job.world.max(verdict.max_error), job.world.sum(verdict.checksum),
                     static_cast<Index>(job.world.sum(static_cast<double>(verdict.met_in_file)))};
@@ -68,6 +73,7 @@ void Member::visit(Instance* corunner, int samples, bool solo_first) {
     if (solo_first) sample_solo();
     crew.under_load(sample_loaded, corunner, effort_);
     if (!solo_first) sample_solo();
+    if (plan_.communicates) require(job_, "after its samples, " + name_, [&] { return instance->verify_exchanges(); });
 }
 
 bool Member::precise() const {

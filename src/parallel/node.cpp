@@ -1,7 +1,10 @@
 #include "parallel/node.hpp"
 
+#include "core/text.hpp"
+
 #include <pthread.h>
 #include <sched.h>
+#include <sys/shm.h>
 
 #include <atomic>
 #include <cstdint>
@@ -14,15 +17,19 @@ struct Node::Shared {
     pthread_barrier_t barrier;
 };
 
+// Not an MPI window, which not all of Open MPI's one-sided components can share.
 Node::Node(const Communicator& world) : ranks_(world.split_by_node()) {
-    static_assert(std::atomic<std::int64_t>::is_always_lock_free && alignof(Shared) <= 8);
-    void* memory = nullptr;
-    MPI_Aint bytes = ranks_.is_root() ? sizeof(Shared) : 0;
-    int unit = 1;
-    check_mpi(MPI_Win_allocate_shared(bytes, unit, MPI_INFO_NULL, ranks_.handle(), &memory, &window_));
-    check_mpi(MPI_Win_shared_query(window_, 0, &bytes, &unit, &memory));
-    shared_ = static_cast<Shared*>(memory);
+    static_assert(std::atomic<std::int64_t>::is_always_lock_free);
+    const auto check = [](bool succeeded) {
+        if (!succeeded) end_job(failure("a node's ranks cannot share System V memory: {}", system_error_text()));
+    };
+    std::vector id{ranks_.is_root() ? shmget(IPC_PRIVATE, sizeof(Shared), 0600) : 0};
+    check(id.front() >= 0);
+    ranks_.broadcast(id);
+    shared_ = static_cast<Shared*>(shmat(id.front(), nullptr, 0));
+    check(reinterpret_cast<std::intptr_t>(shared_) != -1);
     if (ranks_.is_root()) {
+        shmctl(id.front(), IPC_RMID, nullptr); // it now ends with the last rank, however that ends
         new (shared_) Shared{};
         pthread_barrierattr_t attributes;
         pthread_barrierattr_init(&attributes);
@@ -33,7 +40,7 @@ Node::Node(const Communicator& world) : ranks_(world.split_by_node()) {
     ranks_.barrier();
 }
 
-Node::~Node() { MPI_Win_free(&window_); }
+Node::~Node() { shmdt(shared_); }
 
 void Node::sleep_until_all_arrive() const { pthread_barrier_wait(&shared_->barrier); }
 

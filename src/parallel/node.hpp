@@ -24,7 +24,6 @@ private:
     struct Shared;
 
     Communicator ranks_;
-    MPI_Win window_ = MPI_WIN_NULL;
     Shared* shared_ = nullptr;
 };
 

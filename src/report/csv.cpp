@@ -36,7 +36,10 @@ std::vector<Column> columns_of(const RunRecord& run) {
     for (const auto& part : exchange_parts) of_exchanges(std::string(part.first) + "_seconds");
     for (const auto& part : volume_parts) of_exchanges(part.first);
     estimate("overlap_hidden", "/details/overlap/hidden", "share");
-    for (const Event& event : run.events) {
+    auto events = run.events; // a resumed run may list them in another order
+    std::ranges::sort(events, {},
+                      [](const Event& event) { return std::tuple(event.level.empty(), event.level, event.name); });
+    for (const Event& event : events) {
         Names figures{"per_point", "solo_per_point"};
         if (!event.level.empty()) figures.emplace_back("traffic_over_compulsory");
         for (const std::string& figure : figures)

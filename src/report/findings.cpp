@@ -53,12 +53,15 @@ std::string strategies(GroupRecords group) {
     const auto ranking = strategy_ranking(group);
     if (ranking.size() < 2) return {};
     const Case& best = ranking.front()->measured;
+    Values parameters = distinguishing_parameters(*ranking.front(), group);
+    parameters.erase("halo");
     std::vector<Names> rows{{"  " + best.halo, "the fastest"}};
     for (const CaseRecord* record : std::span(ranking).subspan(1))
         rows.push_back(
             {"  " + record->measured.halo, verdict(ratio_of(ranking.front()->seconds(), record->seconds()))});
-    return wrapped(fmt::format("Strategies by the speed of {}:",
-                               best.variant == best.halo ? "the exchange" : "the whole call of " + best.variant),
+    return wrapped(fmt::format("Strategies by the speed of {}{}:",
+                               best.variant == best.halo ? "the exchange" : "the whole call of " + best.variant,
+                               parameters.empty() ? "" : " with " + to_text(parameters)),
                    0) +
            aligned(rows, "<<");
 }
@@ -113,6 +116,9 @@ std::string group_findings(GroupRecords group) {
     for (const CaseRecord& record : group)
         if (!record.lineage.baseline.empty() && std::ranges::count(changes, record.lineage.change) == 0)
             text += pairs(group, changes.emplace_back(record.lineage.change));
+    const auto sends_nothing = [](const CaseRecord* record) { return record->exchanges().volume.messages == 0; };
+    if (const auto ranking = strategy_ranking(group); ranking.size() > 1 && std::ranges::all_of(ranking, sends_nothing))
+        return text + "No rank has another as its neighbour, so the strategies send nothing and are not ranked.\n";
     return slowdowns(group) + text + strategies(group) + best_variant(group);
 }
 

@@ -24,8 +24,8 @@ enum class Cause { cache, not_cache, unknown };
 
 std::string name_of(Cause cause);
 
-/// Nothing unless rank 0 is clearly slower under load. The cache is blamed only if its misses rise, and cleared only
-/// if the L3's event sees the case's traffic and stays level.
+/// Nothing unless rank 0 is clearly slower under load. The cache is blamed if some level's misses rise, and cleared
+/// if the L3's stay level. Only events count that see all that the case moves through the cache.
 std::optional<Cause> cause_of_slowdown(const CaseRecord& record);
 
 } // namespace torusbench

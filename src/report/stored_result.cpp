@@ -30,12 +30,12 @@ void check_same_run(const std::string& path, const Json& stored, const RunRecord
     };
     Names options;
     for (const auto& option : run.options) options.push_back(option.first);
-    compare("other options", "/options", options);
     compare("another launch", "", {"ranks", "threads"});
     compare("another type of machine", "/machine",
             {"cpu", "architecture", "sockets", "cores", "hardware_threads", "l1_bytes", "l2_bytes", "l3_bytes"});
     compare("another placement", "/machine", {"nodes", "ranks_per_l3"});
     compare("another build", "/build", {"version", "compiler", "flags", "vector_target", "mpi"});
+    compare("other options", "/options", options); // last, since footprints follow from the others
 }
 
 /// Whether a write that was cut short can have left this at the start of a file. A crash may leave zeros.

@@ -3,7 +3,7 @@
 #include "report/json.hpp"
 #include "report/terminal.hpp"
 
-#include <fmt/core.h>
+#include <utility>
 
 namespace torusbench {
 namespace {
@@ -28,10 +28,12 @@ void ContentionSummary::add(const std::string& case_line) {
         const Json& value = record.at(key);
         return value.is_null() ? if_null : value.is_string() ? value.get<std::string>() : value.dump();
     };
-    Entry entry{text("variant", ""), values_of(record.at("parameters")), {}, {}};
-    for (const std::string name : record.at("automatic")) entry.parameters[name] = automatic;
+    Entry entry{
+        text("variant", ""), values_of(record.at("parameters")), {}, record.at("per_rank").at(0).at("bytes"), {}, {}};
+    for (const std::string name : record.at("automatic"))
+        entry.decided[name] = std::exchange(entry.parameters[name], automatic);
     entry.parameters["halo"] = text("halo", "");
-    entry.axes = {format_bytes(record.at("per_rank").at(0).at("bytes")),
+    entry.axes = {format_bytes(static_cast<double>(entry.bytes)),
                   text("levels", ""),
                   text("precision", ""),
                   text("cache", ""),
@@ -58,14 +60,21 @@ std::string ContentionSummary::text() const {
         return row;
     };
 
-    std::map<std::string, std::map<Values, std::vector<Names>>> series;
-    for (const Entry& entry : entries_)
-        series[entry.variant][entry.parameters].push_back(row_of(entry.axes, entry.figures));
+    std::map<std::string, std::map<Values, std::vector<Entry>>> series;
+    for (const Entry& entry : entries_) series[entry.variant][entry.parameters].push_back(entry);
     std::vector<Names> rows{row_of(axis_names(), {"ns/point", "slowdown", "cause"})};
-    for (const auto& [variant, by_parameters] : series)
-        for (const auto& [parameters, own_rows] : by_parameters) {
+    for (auto& [variant, by_parameters] : series)
+        for (auto& [parameters, entries] : by_parameters) {
             rows.push_back({variant + (by_parameters.size() > 1 ? " with " + to_text(parameters) : "")});
-            rows.insert(rows.end(), own_rows.begin(), own_rows.end());
+            std::ranges::stable_sort(entries, {}, &Entry::bytes);
+            Values before = entries.front().decided;
+            for (const Entry& entry : entries) {
+                Values changed = entry.decided;
+                std::erase_if(changed, [&](const auto& pair) { return before[pair.first] == pair.second; });
+                if (!changed.empty()) rows.push_back({"  from here " + to_text(changed)});
+                before = entry.decided;
+                rows.push_back(row_of(entry.axes, entry.figures));
+            }
         }
     return titled("Where contention starts: rank 0's slowdown against its time alone, with its 95% interval.", rows);
 }

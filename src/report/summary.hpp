@@ -20,6 +20,8 @@ private:
     struct Entry {
         std::string variant;
         Values parameters; ///< as they were asked for, and the halo strategy
+        Values decided;    ///< what `auto` became
+        Bytes bytes = 0;   ///< of rank 0
         Names axes;
         Names figures;
     };

@@ -28,14 +28,23 @@ std::string footprint_sentence(GroupRecords group, const RunRecord& run) {
                                                 : fmt::format("{:.1f} times", bytes / share);
     const std::string comparison =
         fmt::format("{}, {} its {} share of the L3", footprint, multiple, format_bytes(share));
-    if (bytes <= share)
-        return comparison + (problem.cache == CacheState::warm && problem.load.corunner.empty()
-                                 ? ": repeated calls find their data there, which a model step would not."
-                                 : ".");
-    return comparison +
-           (std::ranges::any_of(group, [](const CaseRecord& record) { return record.slowdown().has_value(); })
-                ? ": a slowdown is cache and memory bandwidth together."
-                : ".");
+    if (!problem.load.corunner.empty()) return comparison + ".";
+    if (bytes <= share && problem.cache == CacheState::warm)
+        return comparison + ": repeated calls find their data there, which a model step would not.";
+    if (bytes > share && std::ranges::any_of(group, [](const CaseRecord& any) { return any.slowdown().has_value(); }))
+        return comparison + ": a slowdown can be cache, memory bandwidth or both.";
+    return comparison + ".";
+}
+
+/// A co-runner is then not the only load, which spoils `spin` as a control.
+std::string other_l3s_sentence(const CaseRecord& record, const RunRecord& run) {
+    const auto others =
+        std::ranges::count(record.ranks, 0, [&](const RankRecord& rank) { return run.places[rank.rank].node; }) - 1;
+    if (record.corunners.empty() || others == 0) return {};
+    return wrapped(fmt::format("The slowdown also comes from {} on the node's other L3s. --active {} leaves them out.",
+                               counted(others, "measured rank"),
+                               Roles(run.places, record.measured.problem.load).corunners_on_l3_of(0) + 1),
+                   0);
 }
 
 /// Nothing if the rows name the strategies.
@@ -53,7 +62,7 @@ std::string heading(GroupRecords group, const RunRecord& run) {
                                problem.mode == Mode::partition ? "partitioned" : "replicated",
                                counted(std::ssize(run.places), "rank"), conditions_title(problem),
                                common_halo(group))) +
-           wrapped(footprint_sentence(group, run), 0);
+           wrapped(footprint_sentence(group, run), 0) + other_l3s_sentence(record, run);
 }
 
 std::string limit_sentence(const LimitRecord& limit) {

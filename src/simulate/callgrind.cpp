@@ -75,7 +75,7 @@ Callgrind::Callgrind(const CacheGeometry& l1, const CacheGeometry& last_level, c
                   cache("LL", last_level),
                   "--callgrind-out-file=" + join(split((folder_ / "dump").string(), '%'), "%%"),
                   fs::read_symlink("/proc/self/exe")};
-    command.insert(command.end(), arguments.begin() + 1, arguments.end());
+    command.insert(command.end(), arguments.begin(), arguments.end());
     Names environment = environment_of_child(setting);
 
     posix_spawn_file_actions_t files;

@@ -76,12 +76,9 @@ TEST_CASE_METHOD(Program, "every study file plans cases") {
     CHECK(studies == 5);
 }
 
-TEST_CASE_METHOD(Program, "an event that sees nothing of a stream implies no traffic", "[.perf]") {
+TEST_CASE_METHOD(Program, "an event that sees nothing of a stream is shown as such", "[.perf]") {
     if (!has_software_events()) return;
-    const Outcome outcome = run("machine --counters L3=perf::PAGE-FAULTS");
-    CHECK_THAT(outcome.out, mentions("L3 perf::PAGE-FAULTS     0%"));
-    const auto counter = measure(small + "--counters L3=perf::PAGE-FAULTS").at(0)["counters"]["perf::PAGE-FAULTS"];
-    CHECK(counter.value("traffic_bytes", nlohmann::json()).is_null());
+    CHECK_THAT(run("machine --counters L3=perf::PAGE-FAULTS").out, mentions("L3 perf::PAGE-FAULTS     0%"));
 }
 
 } // namespace torusbench::testing

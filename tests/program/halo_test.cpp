@@ -59,6 +59,22 @@ TEST_CASE_METHOD(Program, "a race that needs a slow rank fails verification") {
     CHECK(occurrences(outcome.err, "one-buffer fails verification") == 1);
 }
 
+TEST_CASE_METHOD(Program, "a strategy that goes stale with use fails verification") {
+    binary = FAULTY_BENCH_MPI;
+    for (const char* words : {"--workload halo --variant lapses", "--variant structured-kfirst --halo lapses"}) {
+        const Outcome outcome = run(std::string(words) + " --tile 4x4 --levels 2 --samples 1", 2);
+        CHECK(outcome.code == 3);
+        CHECK_THAT(outcome.err, mentions("after its samples"));
+    }
+}
+
+TEST_CASE_METHOD(Program, "an MPI without shared windows costs only the strategy that needs them") {
+    const auto all =
+        measure("--workload halo --tile 4x4 --levels 2 --variant isend,shared", 2, {"env", "OMPI_MCA_osc=^sm"});
+    CHECK(all.at(0)["variant"] == "isend");
+    CHECK((all.size() == 2 || occurrences(records().back().dump(), "shared is not supported") == 1));
+}
+
 TEST_CASE_METHOD(Program, "a strategy that throws on one rank ends the job with its message") {
     binary = FAULTY_BENCH_MPI;
     const Outcome outcome = run("--workload diffusion --tile 4x4 --levels 2 --halo throws", 3);

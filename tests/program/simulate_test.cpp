@@ -8,8 +8,9 @@ struct Simulator : Program {
     Simulator() { binary = VALGRIND_BENCH_MPI; }
 
     /// With 8 MiB of L3 for 64 ranks, so that a share is 128 KiB.
-    [[nodiscard]] std::vector<nlohmann::json> simulate(const std::string& words) const {
-        const Outcome outcome = run("simulate --l1 16KiB --l3 8MiB --ranks-per-l3 64 --output result.jsonl " + words);
+    [[nodiscard]] std::vector<nlohmann::json> simulate(const std::string& words, const Names& wrapper = {}) const {
+        const Outcome outcome =
+            run("simulate --l1 16KiB --l3 8MiB --ranks-per-l3 64 --output result.jsonl " + words, 1, wrapper);
         INFO(outcome.err);
         REQUIRE(outcome.code == 0);
         CHECK_THAT(outcome.out, mentions("Simulated, not measured: a capacity model") && !mentions("GB/s"));
@@ -54,7 +55,9 @@ TEST_CASE_METHOD(Simulator, "simulated misses are those worked out on paper", "[
 
 TEST_CASE_METHOD(Simulator, "with a small share, ifirst fetches its table again for every level", "[.valgrind]") {
     if (!has_valgrind()) return;
-    const auto all = simulate("--tile 40x40 --levels 16 --variant *ifirst");
+    // A pipe can be read only once.
+    const auto all = simulate("--config /dev/stdin", {"env", "STUDY=tile='40x40'\nlevels=16\nvariant='*ifirst'", "bash",
+                                                      "-c", R"(echo "$STUDY" | "$0" "$@")"});
     CHECK(l3(all.at(0), "per_point") - l3(all.at(1), "per_point") == close_to(4.0 * 4 / 64, 0.1));
 }
 

@@ -4,6 +4,7 @@
 #include "report/misses.hpp"
 #include "report/result_lines.hpp"
 #include "report/summary.hpp"
+#include "report/table.hpp"
 #include "support/catch.hpp"
 
 namespace torusbench::testing {
@@ -54,20 +55,35 @@ TEST_CASE("no traffic follows from an event that misjudges any move of the case"
     CHECK(reason_in(shared) == "it also counts the co-runners");
 }
 
-TEST_CASE("the cache is blamed only where misses rise, and cleared only by an event that sees them") {
+TEST_CASE("the cache is blamed only where misses rise, in an event that sees them") {
     CHECK(cause_of_slowdown(slowed_case(0.1, 0.9)) == Cause::cache);
-    CHECK(cause_of_slowdown(slowed_case(0.01, 0.09, 0.1)) == Cause::cache);
+    CHECK(cause_of_slowdown(slowed_case(0.01, 0.09, 0.1)) == Cause::unknown);
     CHECK(cause_of_slowdown(slowed_case(1, 1)) == Cause::not_cache);
     CHECK(cause_of_slowdown(slowed_case(0.0001, 0.001)) == Cause::not_cache); // ten times next to nothing
     CHECK(cause_of_slowdown(slowed_case(0.1, 0.1, 0.1)) == Cause::unknown);
     CHECK(cause_of_slowdown(made_up_case("uncounted", {}, 2e-3, 1e-3)) == Cause::unknown);
     CHECK_FALSE(cause_of_slowdown(made_up_case("level", {}, 1.01e-3, 1e-3)));
 
+    CaseRecord streaming = slowed_case(1, 1);
+    streaming.moves.push_back(Move::streaming_store);
+    CHECK(cause_of_slowdown(streaming) == Cause::not_cache);
+
     CaseRecord noisy = slowed_case(0.5, 0.6);
     noisy.counters[0].loaded_samples[0] = 0.4 * lines;
     CHECK(cause_of_slowdown(noisy) == Cause::unknown);
     CHECK_THAT(in_one_line(group_findings(std::vector{slowed_case(0.1, 0.9)})), mentions("the cache is to blame, at"));
     CHECK_THAT(group_findings(std::vector{slowed_case(1, 1)}), mentions("the misses do not rise"));
+}
+
+TEST_CASE("a co-runner's heading says when other L3s' measured ranks load the node too") {
+    RunRecord run = made_up_run();
+    run.places.resize(4, run.places.front());
+    run.places[1].l3s = run.places[3].l3s = {1};
+    std::vector group{made_up_case("variant", {}, 2e-3, 1e-3)};
+    group[0].measured.problem.load.corunner = "spin";
+    group[0].corunners = {{2, 0, 0}, {3, 0, 0}};
+    CHECK_THAT(in_one_line(group_table(group, run)),
+               mentions("from 1 measured rank on the node's other L3s. --active 2"));
 }
 
 TEST_CASE("the vector set is one table") {
@@ -77,7 +93,7 @@ TEST_CASE("the vector set is one table") {
     CHECK_THAT(in_one_line(counter_tables(group)), mentions("variant all 512-bit plain 3.00 0.000"));
 }
 
-TEST_CASE("the summary has a column for each axis that varies, and one series whatever auto became") {
+TEST_CASE("the summary has a column for each axis that varies, and shows where auto changes within a series") {
     ContentionSummary summary;
     for (const auto& [corunner, seconds] : {std::pair{"spin", 1e-3}, {"thrash", 2e-3}}) {
         std::vector group{made_up_case("variant", {}, seconds, 1e-3, {{"stores", corunner}})};
@@ -88,7 +104,7 @@ TEST_CASE("the summary has a column for each axis that varies, and one series wh
     CHECK_THAT(
         in_one_line(summary.text()),
         mentions("interval. co-runner ns/point slowdown cause variant spin 1.00 1.00x (0.98-1.02) no clear slowdown "
-                 "thrash 2.00 2.00x (1.96-2.04) unknown"));
+                 "from here stores=thrash thrash 2.00 2.00x (1.96-2.04) unknown"));
 }
 
 } // namespace torusbench::testing

@@ -63,10 +63,17 @@ TEST_CASE("strategies are ranked by the whole call, and a case without exchanges
         group.push_back(made_up_case("fused", {}, seconds, seconds));
         group.back().measured.halo = halo;
     }
+    CHECK_THAT(group_findings(group), mentions("not ranked") && !mentions("fastest"));
+    for (CaseRecord& record : group)
+        for (RankRecord& rank : record.ranks) rank.phases = {{"exchange", true, {}, {.messages = 1}}};
     CHECK_THAT(in_one_line(group_findings(group)),
                mentions("the whole call of fused: shared the fastest rma a tie, 1.00x") &&
                    mentions("isend slower, 0.50x") &&
                    mentions("The fastest is fused with halo=shared, tied with fused with halo=rma."));
+
+    for (CaseRecord& record : group) record.measured.parameters["overlap"] = Index{1};
+    group[0].measured.parameters["overlap"] = Index{0};
+    CHECK_THAT(group_findings(group), mentions("the whole call of fused with overlap=1:"));
 }
 
 TEST_CASE("phases are shown as shares, exchanges by their parts, and overlap by what it hid") {

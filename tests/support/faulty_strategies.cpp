@@ -1,5 +1,6 @@
 #include "support/faulty_strategies.hpp"
 
+#include "halo/message.hpp"
 #include "halo/strategies/window.hpp"
 
 #include <utility>
@@ -73,6 +74,23 @@ private:
     Window window_{halo_.communicator(), starts_.back() + 1, Window::Access::by_load};
 };
 
+/// Fills the halo rightly, and then zeroes values that it has sent.
+class Clobbering final : public HaloStrategy {
+public:
+    explicit Clobbering(Halo& halo) : halo_(halo) {}
+
+    void start() override { right_->start(); }
+    void wait() override {
+        right_->wait();
+        std::vector<std::byte> zeros(halo_.neighbours().front().send.bytes);
+        unpack_message(halo_.neighbours().front().send, zeros.data());
+    }
+
+private:
+    Halo& halo_;
+    std::unique_ptr<HaloStrategy> right_ = make_isend(halo_);
+};
+
 NamedStrategy spoilt(const char* name, const Spoilt::Spoil& spoil) {
     return {name, "", [spoil](Halo& halo) { return std::make_unique<Spoilt>(halo, spoil); }};
 }
@@ -92,6 +110,12 @@ Strategies faulty_strategies() {
                        if (exchange == 1) first = message;
                        if (exchange == 4) message = first;
                    }),
+            spoilt("lapses",
+                   [last = std::vector<std::byte>()](int exchange, auto& message) mutable {
+                       if (exchange <= 8) last = message;
+                       message = last;
+                   }),
+            {"clobbers", "", [](Halo& halo) { return std::make_unique<Clobbering>(halo); }},
             {"one-buffer", "", [](Halo& halo) { return std::make_unique<OneBuffer>(halo); }},
             {"absent", "", [](Halo&) -> std::unique_ptr<HaloStrategy> { throw Unsupported("it needs MPI 9"); }},
             {"small-only", "", make_small_only},

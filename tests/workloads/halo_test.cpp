@@ -53,6 +53,7 @@ TEST_CASE("one wrong or stale value fails verification, with its rank, field and
                mentions(rank) && mentions("field 1 at vertex ") && mentions("level 2") && mentions("wrong"));
     CHECK_THAT(mismatch_of("halo", "stale"),
                mentions("in exchange 4 " + rank) && mentions("stale: it holds the value of exchange 1"));
+    CHECK_THAT(mismatch_of("halo", "clobbers"), mentions("wrong: 0 instead of"));
     // The reference alone would let the last bit pass, and a value that is the same in each call.
     CHECK_THAT(mismatch_of("nabla4", "structured-ifirst", {{"halo", "one-bit"}}), mentions("v_vert at vertex "));
     CHECK_THAT(mismatch_of("diffusion", "structured-kfirst-fused", {{"halo", "stale"}}), mentions("vn at edge "));

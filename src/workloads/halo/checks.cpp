@@ -75,16 +75,16 @@ std::string describe(const TileExchange& exchange, std::size_t field, Index id, 
                        name_of(exchange.fields().location), id, level);
 }
 
-std::optional<std::string> check_round(const TileExchange& exchange, const Points& halo, int round) {
+std::optional<std::string> check_round(const TileExchange& exchange, const Points& checked, int round) {
     std::optional<std::string> mismatch;
-    halo.for_each_row([&](std::size_t field, Index level, const FieldPoints& points) {
+    checked.for_each_row([&](std::size_t field, Index level, const FieldPoints& points) {
         if (mismatch) return;
         const auto values = points.read(level);
-        const auto wanted = values_in_round(exchange.fields(), round, field, level, halo.ids());
+        const auto wanted = values_in_round(exchange.fields(), round, field, level, checked.ids());
         const std::size_t n = std::ranges::mismatch(values, wanted).in1 - values.begin();
         if (n == values.size()) return;
         const auto is_from = [&](int other) {
-            return values[n] == values_in_round(exchange.fields(), other, field, level, {&halo.ids()[n], 1}).front();
+            return values[n] == values_in_round(exchange.fields(), other, field, level, {&checked.ids()[n], 1}).front();
         };
         std::string fault =
             std::isnan(values[n]) ? "unfilled" : fmt::format("wrong: {} instead of {}", values[n], wanted[n]);
@@ -92,7 +92,7 @@ std::optional<std::string> check_round(const TileExchange& exchange, const Point
             if (is_from(earlier)) fault = fmt::format("stale: it holds the value of exchange {}", earlier + 1);
         if (is_from(round + 1)) fault = "too new: the sender's wait returned before its values had left";
         mismatch =
-            fmt::format("in exchange {} {} {}", round + 1, describe(exchange, field, halo.ids()[n], level), fault);
+            fmt::format("in exchange {} {} {}", round + 1, describe(exchange, field, checked.ids()[n], level), fault);
     });
     return mismatch;
 }
@@ -125,6 +125,8 @@ Verdict exchange_in_rounds(TileExchange& exchange) {
         exchange.start();
         hold_back(1);
         exchange.wait();
+        // What was sent must be unchanged. Earlier rounds overwrite it at once, which shows a send still under way.
+        if (round + 1 == rounds && !mismatch) mismatch = check_round(exchange, rim, round);
         seconds_between = seconds_of([&] {
             write_rim(round + 1);
             if (!mismatch) mismatch = check_round(exchange, halo, round);

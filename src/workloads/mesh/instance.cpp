@@ -69,6 +69,8 @@ public:
         return compare_with_reference(setup_.recipe, setup_.wanted.problem, *setup_.domain, outputs());
     }
 
+    Verdict verify_exchanges() override { return {on_exchanges(check_strategy)}; }
+
     void write_fields(const std::string& path) override {
         write_field_file(job_.world, path, setup_.wanted.problem, *setup_.domain, setup_.recipe.inputs(), outputs());
     }

@@ -90,12 +90,20 @@ Values distinguishing_parameters(const CaseRecord& record, GroupRecords group) {
     return differing;
 }
 
+bool sweeps_one_variant(GroupRecords group) {
+    return group.size() > 1 && std::ranges::all_of(group, [&](const CaseRecord& record) {
+               return record.measured.variant == group.front().measured.variant;
+           });
+}
+
 void add_case_row(std::vector<Names>& rows, const CaseRecord& record, GroupRecords group, Names cells,
                   const std::string& indent) {
-    cells.insert(cells.begin(), indent + record.measured.variant);
+    constexpr std::size_t room = 26;
+    const std::string parameters = to_text(distinguishing_parameters(record, group));
+    const bool parameters_suffice = sweeps_one_variant(group) && !parameters.empty() && parameters.size() <= room;
+    cells.insert(cells.begin(), indent + (parameters_suffice ? parameters : record.measured.variant));
     rows.push_back(std::move(cells));
-    if (const Values parameters = distinguishing_parameters(record, group); !parameters.empty())
-        rows.push_back({indent + "  " + to_text(parameters)});
+    if (!parameters_suffice && !parameters.empty()) rows.push_back({indent + "  " + parameters});
 }
 
 } // namespace torusbench

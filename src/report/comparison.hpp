@@ -44,7 +44,11 @@ std::vector<const CaseRecord*> strategy_ranking(GroupRecords group);
 /// The parameters, and the halo strategy, that tell a case from the group's other cases of its variant.
 Values distinguishing_parameters(const CaseRecord& record, GroupRecords group);
 
-/// Appends a table's row that starts with the variant, and below it what tells the case apart.
+/// The group's heading then names the variant.
+bool sweeps_one_variant(GroupRecords group);
+
+/// Appends a table's row that starts with the variant, and below it what tells the case apart. In a sweep of one
+/// variant, that takes the variant's place if it fits.
 void add_case_row(std::vector<Names>& rows, const CaseRecord& record, GroupRecords group, Names cells,
                   const std::string& indent = "");
 

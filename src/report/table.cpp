@@ -58,10 +58,10 @@ std::string common_halo(GroupRecords group) {
 std::string heading(GroupRecords group, const RunRecord& run) {
     const CaseRecord& record = group.front();
     const Problem& problem = record.measured.problem;
-    return wrapped(fmt::format("{}; {} over {}, {}{}", problem_title(problem, record.grid),
+    return wrapped(fmt::format("{}; {} over {}, {}{}{}", problem_title(problem, record.grid),
                                problem.mode == Mode::partition ? "partitioned" : "replicated",
-                               counted(std::ssize(run.places), "rank"), conditions_title(problem),
-                               common_halo(group))) +
+                               counted(std::ssize(run.places), "rank"), conditions_title(problem), common_halo(group),
+                               sweeps_one_variant(group) ? "; " + record.measured.variant : "")) +
            wrapped(footprint_sentence(group, run), 0) + other_l3s_sentence(record, run);
 }
 

@@ -95,6 +95,14 @@ TEST_CASE("a row holds the figures that its samples give") {
                    mentions("19.1 MiB, 1.2 times its 16.0 MiB share of the L3") && !mentions("noisy"));
 }
 
+TEST_CASE("a sweep of one variant names it once, and has one row a case") {
+    const std::vector group{made_up_case("blocked", {}, 2e-3, 1e-3, {{"nproma", Index{8}}}),
+                            made_up_case("blocked", {}, 4e-3, 1e-3, {{"nproma", Index{16}}})};
+    CHECK_THAT(in_one_line(group_table(group, made_up_run())), mentions("warm cache; blocked Rank 0") &&
+                                                                   mentions("slowdown nproma=8 2.00") &&
+                                                                   mentions("2.00x nproma=16 4.00"));
+}
+
 TEST_CASE("table and findings fit 100 columns, with counters, noise and parameters") {
     auto group = made_up_group();
     auto run = made_up_run();

@@ -48,3 +48,17 @@ build() {
   # nproc would take OMP_NUM_THREADS for the number of CPUs.
   cmake --build "$project/build" --target "$target" --parallel "$(env -u OMP_NUM_THREADS nproc)" >&2
 }
+
+python_environment=$project/build/python
+
+# set_up_python [EXTRA]: a virtual environment that runs analysis/ from the checkout, with that extra's packages.
+set_up_python() {
+  local wanted stamp=$python_environment/installed${1:-}
+  wanted=$(echo "$project" | cat - "$project/analysis/pyproject.toml" | cksum)
+  [[ ! -x $python_environment/bin/python || $(cat "$stamp" 2>/dev/null) != "$wanted" ]] || return 0
+  python3 -c 'import ensurepip' 2>/dev/null || install_missing python3 python3-venv
+  say "installing bench-report and its packages into $python_environment"
+  python3 -m venv --clear "$python_environment"
+  (cd "$project" && "$python_environment/bin/pip" install --quiet --disable-pip-version-check --editable "./analysis${1:+[$1]}") >&2
+  echo "$wanted" | tee "$python_environment/installed" >"$stamp"
+}

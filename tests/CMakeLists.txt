@@ -88,6 +88,13 @@ register(program-valgrind program_tests [valgrind])
 register(program-slurm ${CMAKE_CURRENT_SOURCE_DIR}/cluster/with-slurm $<TARGET_FILE:program_tests> [slurm])
 register(program-two-hosts ${CMAKE_CURRENT_SOURCE_DIR}/cluster/with-two-hosts $<TARGET_FILE:program_tests> [two-hosts])
 
+# The report package, on made-up results and on real ones.
+set(pytest ${CMAKE_COMMAND} -E env BENCH_MPI=$<TARGET_FILE:bench_mpi> MPIEXEC=${MPIEXEC_EXECUTABLE}
+    ${PROJECT_SOURCE_DIR}/analysis/tests/run)
+register(analysis ${pytest} -m "not browser and not real_data")
+register(analysis-browser ${pytest} -m browser)
+register(analysis-real-data ${pytest} -m real_data)
+
 # A bench_mpi whose extra strategies go wrong in the ways that a user's may.
 add_executable(faulty_bench_mpi support/faulty_main.cpp)
 target_link_libraries(faulty_bench_mpi PRIVATE test_faulty torusbench)

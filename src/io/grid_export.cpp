@@ -3,6 +3,7 @@
 #include "core/limits.hpp"
 #include "core/seeded.hpp"
 #include "grid/geometry.hpp"
+#include "grid/partition.hpp"
 #include "grid/relations.hpp"
 #include "io/netcdf_writer.hpp"
 
@@ -26,6 +27,27 @@ public:
         add_refinement(Location::vertex, "v", {"vert_grf", 13}, 8, 0);
         add_refinement(Location::edge, "e", {"edge_grf", 24}, 14, -8);
         add_refinement(Location::cell, "c", {"cell_grf", 14}, 9, -4);
+    }
+
+    /// Of the vertices, whose edges and cells go with them. Memory order is that of the kfirst variants.
+    void add_ownership(const Partition& partition) {
+        const auto vertex = [this](Index id) { return lattice_.site(Location::vertex, id); };
+        const Dimension vertices = all(Location::vertex);
+        add({"owner_of_vertex", ValueType::int32, {vertices}},
+            [=](Index id, int) { return partition.owner(vertex(id)); });
+        add({"memory_order_of_vertex", ValueType::int32, {vertices}}, [=](Index id, int) {
+            const Patch tile = partition.tile(partition.owner(vertex(id)));
+            const Numbering numbering = number_tile(tile.extent(), Location::vertex, 1, PointOrder::per_vertex);
+            return static_cast<double>(numbering.at({vertex(id).i - tile.i.begin, vertex(id).j - tile.j.begin}));
+        });
+        // A tile's halo holds this vertex just when that tile lies a step away.
+        static constexpr std::array<Site, 8> around{
+            {{-1, -1}, {-1, 0}, {-1, 1}, {0, -1}, {0, 1}, {1, -1}, {1, 0}, {1, 1}}};
+        add({"halo_ranks_of_vertex", ValueType::int32, {{"halo_slot", around.size()}, vertices}},
+            [=](Index id, int slot) {
+                const Site beside = vertex(id).moved(around.at(slot));
+                return partition.tile(partition.owner(vertex(id))).contains(beside) ? -1 : partition.owner(beside);
+            });
     }
 
     std::vector<VariableDefinition> variables;
@@ -167,7 +189,9 @@ void export_grid(const Communicator& ranks, const Lattice& lattice, const std::s
             throw bad_input("{} has {} edges, more than a grid file's 32-bit tables can number",
                             torus_name(lattice.extent()), lattice.count(Location::edge));
     });
-    const Contents contents(lattice);
+    Contents contents(lattice);
+    if (ranks.size() > 1 && ranks.size() <= lattice.count(Location::vertex))
+        contents.add_ownership(Partition(lattice, ranks.size()));
     write_netcdf(ranks, path, contents.variables, attributes_of(lattice), [&](const PutValues& put) {
         for (std::size_t variable = 0; variable < contents.variables.size(); ++variable)
             write_part(ranks, contents, variable, put);

@@ -16,6 +16,12 @@ Json or_null(const std::optional<T>& value) {
     return value ? Json(*value) : Json();
 }
 
+Names keys_of(const Values& values) {
+    Names keys;
+    for (const auto& pair : values) keys.push_back(pair.first);
+    return keys;
+}
+
 /// The only one, or null for a rank that may move between several.
 Json single(const std::vector<int>& indices) { return indices.size() == 1 ? Json(indices.front()) : Json(); }
 
@@ -244,6 +250,7 @@ std::string case_line(const CaseRecord& record, GroupRecords group, const RunRec
     Json json{{"record", "case"}};
     json.update(identity_json(record.measured, record.grid, record.active));
     json.update({{"automatic", record.automatic},
+                 {"workload_parameters", keys_of(record.measured.problem.parameters)},
                  {"baseline", text_or_null(record.lineage.baseline)},
                  {"parent", text_or_null(record.lineage.parent)},
                  {"change", text_or_null(record.lineage.change)},

@@ -1,3 +1,4 @@
+#include "grid/partition.hpp"
 #include "io/grid_export.hpp"
 #include "support/catch.hpp"
 #include "support/grids.hpp"
@@ -7,6 +8,7 @@
 #include <sys/stat.h>
 
 #include <filesystem>
+#include <set>
 
 namespace torusbench::testing {
 
@@ -25,6 +27,36 @@ TEST_CASE("the ranks together write the lattice's tables, and leave no other fil
     }
     CHECK(written.at("cartesian_x_vertices").at(0, 7 + 2) == 2000);
     CHECK(std::distance(fs::directory_iterator(scratch / "12:30"), {}) == 1);
+}
+
+TEST_CASE("several ranks add the owners, the memory order and the halos that a run would have") {
+    const SharedScratch scratch;
+    const Lattice lattice = icon_torus({7, 9});
+    export_grid(world(), lattice, scratch / "grid.nc");
+    const Arrays written = read_arrays(scratch / "grid.nc");
+    REQUIRE(written.contains("owner_of_vertex") == (world().size() > 1));
+    if (world().size() == 1) return;
+
+    const Partition partition(lattice, world().size());
+    const Patch tile = partition.tile(world().rank());
+    const Patch with_halo = tile.grown(1, 1);
+    std::set<Index> halo;
+    double place = 0;
+    for (const Site& site : sites_in(std::vector{with_halo}, Location::vertex)) {
+        const Index id = lattice.id(Location::vertex, site);
+        if (!tile.contains(site)) {
+            halo.insert(id);
+            continue;
+        }
+        CHECK(written.at("owner_of_vertex").at(0, id) == world().rank());
+        CHECK(written.at("memory_order_of_vertex").at(0, id) > place);
+        place = written.at("memory_order_of_vertex").at(0, id);
+    }
+    std::set<Index> marked;
+    for (Index id = 0; id < lattice.count(Location::vertex); ++id)
+        for (int slot = 0; slot < 8; ++slot)
+            if (written.at("halo_ranks_of_vertex").at(slot, id) == world().rank()) marked.insert(id);
+    CHECK(marked == halo);
 }
 
 TEST_CASE("an export replaces nothing but a regular file") {

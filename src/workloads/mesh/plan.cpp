@@ -25,6 +25,7 @@ std::vector<Bytes> halo_sizes(const Setup& setup) {
     for (const Stage& stage : setup.recipe.stages)
         if (stage.exchanged && !setup.fused) needs.push_back({stage.outputs});
     std::vector<Bytes> sizes;
+    sizes.reserve(needs.size());
     for (const auto& [fields, depth] : needs)
         sizes.push_back(halo_points(setup.domain->extent(), fields.front().location, depth) * std::ssize(fields) *
                         setup.levels() * bytes_of(fields.front().type));
@@ -106,7 +107,9 @@ Planned plan_mesh_case(const Recipe& recipe, const Style& style, const Case& wan
     if (setup.choice.stores == Stores::streaming) plan.moves.push_back(Move::streaming_store);
     if (setup.prefetch > 0 || setup.prefetch_rows > 0) plan.moves.push_back(Move::prefetched_load);
     plan.memory = memory_of(setup);
-    plan.details = {{"stores", name_of(setup.choice.stores)}, {"table_bytes_per_rank", table_bytes(setup)}};
+    plan.details = {{"stores", name_of(setup.choice.stores)},
+                    {"edges_per_rank", setup.domain->owned(Location::edge)},
+                    {"table_bytes_per_rank", table_bytes(setup)}};
     // All cases with an exchange are timed alike, whether or not they must rewrite what they send.
     plan.communicates = plan.consumes_input = wanted.times_halo();
     plan.has_phases = wanted.times_halo() || (recipe.stages.size() > 1 && !style.fused);

@@ -1,0 +1,84 @@
+"""Holds new results against old ones."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from bench_report.cases import Case, grouped, pool
+from bench_report.errors import InputError
+from bench_report.estimates import Estimate
+from bench_report.launches import Launch
+from bench_report.naming import Naming
+from bench_report.records import CaseKey
+from bench_report.text import counted, three_digits
+
+FASTER, SLOWER, UNCLEAR = "faster", "slower", "no clear difference"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    text: str
+    has_regression: bool
+
+
+def verdict_of(ratio: Estimate, least_effect: float) -> str:
+    """Of the new time over the old. The whole interval must lie beyond the least effect."""
+    return SLOWER if ratio.is_above(1 + least_effect) else FASTER if ratio.is_below(1 / (1 + least_effect)) else UNCLEAR
+
+
+def _timed_cases(side: str, launches: Sequence[Launch]) -> dict[CaseKey, Case]:
+    """By a key that leaves out the machine and the build."""
+    cases: dict[CaseKey, Case] = {}
+    for case in (case for case in pool(launches) if case.time):
+        anywhere = replace(case.problem.setup, machine=(), build=())
+        if cases.setdefault(replace(case.key, problem=replace(case.problem, setup=anywhere)), case) is not case:
+            raise InputError(f"the {side} results hold one case from two machines or builds. Keep those apart")
+    return cases
+
+
+def _differences(pairs: Sequence[tuple[Case, Case]]) -> Iterator[str]:
+    for old, new in dict.fromkeys((old.problem.setup, new.problem.setup) for old, new in pairs):
+        for what, before, after in (("machines", old.machine, new.machine), ("builds", old.build, new.build)):
+            if changes := [f"{k} was {dict(before).get(k)} and is {v}" for k, v in after if (k, v) not in before]:
+                yield f"The {what} differ: {'; '.join(changes)}."
+
+
+def compare(old: Sequence[Launch], new: Sequence[Launch], least_effect: float) -> Comparison:
+    before, after = _timed_cases("old", old), _timed_cases("new", new)
+    pairs = [(before[key], case) for key, case in after.items() if key in before]
+    if not pairs:
+        raise InputError("the two have no timed case in common. Run both with the same options, ranks and threads")
+    naming = Naming([*before.values(), *after.values()])
+    width = max(len(naming.label(case)) for _, case in pairs)
+
+    lines: list[str] = []
+    verdicts: Counter[str] = Counter()
+    for problem, own in grouped(pairs, lambda pair: pair[1].problem).items():
+        lines += [
+            naming.title(problem, ("machine", "setup")),
+            f"  {'ns per point':{width}}  {'old':>7}  {'new':>7}  new over old",
+        ]
+        for was, now in own:
+            assert was.time
+            assert now.time
+            ratio = now.time.over(was.time)
+            verdict = verdict_of(ratio, least_effect)
+            verdicts[verdict] += 1
+            lines.append(
+                f"  {naming.label(now):{width}}  {three_digits(was.time.value):>7}  {three_digits(now.time.value):>7}  "
+                f"{ratio.as_factor():18}  {verdict}{'' if ratio.interval else ' (too few samples)'}"
+            )
+        lines.append("")
+
+    lines += dict.fromkeys(_differences(pairs))
+    lines += [f"{launch.name} may lack cases: {launch.unfinished}." for launch in (*old, *new) if launch.unfinished]
+    for side, own_cases in (("old", before), ("new", after)):
+        if alone := len(own_cases) - len(pairs):
+            lines.append(f"Only in the {side} results, and not compared: {counted(alone, 'case')}.")
+    if any(len(case.launches) == 1 for pair in pairs for case in pair):
+        lines.append("One launch's interval understates the noise. A folder of several launches is safer.")
+    lines.append(
+        f"{verdicts[SLOWER]} slower, {verdicts[FASTER]} faster and {verdicts[UNCLEAR]} with {UNCLEAR}, "
+        f"at a least effect of {100 * least_effect:g}%."
+    )
+    return Comparison("\n".join(lines), verdicts[SLOWER] > 0)

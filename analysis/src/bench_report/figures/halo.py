@@ -1,0 +1,46 @@
+"""Where an exchange's time goes."""
+
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from bench_report.cases import Case
+from bench_report.figures.bars import BarChart, Column, Rows
+from bench_report.figures.style import INK, Chart, Look
+from bench_report.text import three_digits
+
+# Greys, since colours stand for variants.
+PHASES = {
+    "pack": ("pack", "#d9d9d9", ""),
+    "wait": ("wait: the transfer", "#525252", ""),
+    "unpack": ("unpack", "#a0a0a0", ""),
+    "late": ("late: until the neighbours arrive", "#ffffff", "////"),
+}
+
+
+def _microseconds(case: Case) -> list[float]:
+    return [1e6 * median(own.exchange[phase] for own in case.launches if own.exchange) for phase in PHASES]
+
+
+def _draw(axes: Axes, rows: Rows) -> None:
+    for y, case in rows:
+        start = 0.0
+        for time, (_, colour, hatch) in zip(_microseconds(case), PHASES.values(), strict=True):
+            axes.barh(y, time, 0.62, start, facecolor=colour, hatch=hatch, edgecolor=INK, linewidth=0.6)
+            start += time
+        axes.annotate(three_digits(start), (start, y), (4, 0), textcoords="offset points", va="center", size=8.5)
+    axes.set_xlim(0, 1.12 * max(sum(_microseconds(case)) for _, case in rows) or 1)
+
+
+def halo_phases(cases: Sequence[Case], look: Look) -> Iterator[Chart]:
+    yield from BarChart(
+        "halo",
+        "Halo time by phase",
+        "All exchanges of one call, as the mean over the ranks. Choose a strategy by the time of the whole call, "
+        "since it also changes what the stages find in the cache.",
+        [Column("time per call (\u00b5s)", _draw)],
+        {label: Patch(facecolor=colour, hatch=hatch, edgecolor=INK) for label, colour, hatch in PHASES.values()},
+        size_of=lambda case: sum(_microseconds(case)),
+    ).draw([case for case in cases if case.first.exchange], look)

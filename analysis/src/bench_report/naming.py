@@ -1,0 +1,81 @@
+"""Names that say what tells a case from the others, and no more."""
+
+from collections.abc import Sequence
+
+from bench_report.cases import Case, grouped
+from bench_report.records import Problem, Settings, Setup
+from bench_report.text import counted
+
+
+def settings_text(settings: Settings) -> str:
+    return " ".join(f"{name}={value}" for name, value in settings)
+
+
+def _facets(problem: Problem) -> dict[str, str]:
+    setup, machine = problem.setup, dict(problem.setup.machine)
+    threads = f" of {setup.threads} threads" if setup.threads > 1 else ""
+    return {
+        "workload": problem.workload,
+        "grid": problem.grid,
+        "mode": "replicated" if problem.mode == "replicate" else "",
+        "levels": counted(problem.levels, "level"),
+        "precision": problem.precision,
+        "parameters": settings_text(problem.parameters),
+        "cache": problem.cache,
+        "ranks": "" if setup.model else counted(setup.ranks, "rank") + threads,
+        "active": f"{problem.active} active" + ("" if machine["nodes"] == "1" else " per node"),
+        "corunner": problem.corunner and f"beside {problem.corunner}",
+        "machine": setup.model or machine["cpu"],
+    }
+
+
+class Naming:
+    def __init__(self, cases: Sequence[Case]) -> None:
+        self._facets = {case.problem: _facets(case.problem) for case in cases}
+        hides_active = all(p.active == p.setup.ranks for p in self._facets)
+        with_corunners = {(problem.setup, problem.workload) for problem in self._facets if problem.corunner}
+        setups = list(dict.fromkeys(problem.setup for problem in self._facets))
+        alike = grouped(setups, lambda setup: (setup.ranks, setup.threads, setup.model, dict(setup.machine)["cpu"]))
+        ambiguous = any(len(group) > 1 for group in alike.values())
+        self._setup_names = {setup: f"set-up {n}" for n, setup in enumerate(setups, 1) if ambiguous}
+        for problem, facets in self._facets.items():
+            facets["setup"] = self.setup_name(problem.setup)
+            if (problem.setup, problem.workload) in with_corunners and not problem.corunner:
+                facets["corunner"] = "no co-runner"
+            if hides_active or problem.setup.model:
+                facets["active"] = ""
+
+        self._labels = {}
+        for same_variant in grouped(cases, lambda case: (case.problem.workload, case.key.variant)).values():
+            settings = {case.key: (("halo", case.key.halo), *case.key.parameters) for case in same_variant}
+            shared = set.intersection(*map(set, settings.values()))
+            for key, own in settings.items():
+                differing = settings_text(tuple(setting for setting in own if setting not in shared))
+                self._labels[key] = f"{key.variant} {differing}".strip()
+
+    def setup_name(self, setup: Setup) -> str:
+        """Empty unless it takes a number to tell the set-ups apart."""
+        return self._setup_names.get(setup, "")
+
+    def label(self, case: Case) -> str:
+        return self._labels[case.key]
+
+    def title(self, problem: Problem, without: Sequence[str] = ()) -> str:
+        return ", ".join(text for name, text in self._facets[problem].items() if text and name not in without)
+
+    def machine(self, problem: Problem) -> str:
+        return self._facets[problem]["machine"]
+
+    def varying(self, cases: Sequence[Case]) -> list[str]:
+        """The facets in which their problems differ."""
+        facets = [self._facets[case.problem] for case in cases]
+        return [name for name in facets[0] if len({own[name] for own in facets}) > 1]
+
+    def shared(self, cases: Sequence[Case]) -> list[str]:
+        varying = self.varying(cases)
+        return [name for name in self._facets[cases[0].problem] if name not in varying]
+
+    def common_title(self, cases: Sequence[Case]) -> str:
+        halos = {case.key.halo for case in cases}
+        halo = f", halo {min(halos)}" if len(halos) == 1 and not halos & {"none", cases[0].key.variant} else ""
+        return (self.title(cases[0].problem, self.varying(cases)) + halo).removeprefix(", ")

@@ -1,0 +1,63 @@
+"""The page's table of all cases."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from bench_report.cases import Case
+from bench_report.estimates import Estimate
+from bench_report.naming import Naming
+from bench_report.text import size_text, three_digits
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    number: float | None = None  # what it sorts by
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: list[str]
+    rows: list[list[Cell]]
+
+
+def _number(value: float | None, text: Callable[[float], str] = three_digits) -> Cell:
+    return Cell() if value is None else Cell(text(value), value)
+
+
+def _estimate(estimate: Estimate | None) -> Cell:
+    if estimate is None:
+        return Cell()
+    return Cell(three_digits(estimate.value), estimate.value, "\u2013".join(map(three_digits, estimate.interval or ())))
+
+
+def _cells(case: Case, shared: Sequence[str], levels: Sequence[str], naming: Naming) -> dict[str, Cell]:
+    cells = {
+        "variant": Cell(naming.label(case)),
+        "problem": Cell(naming.title(case.problem, [*shared, "machine"])),
+        "bytes per rank": _number(case.first.footprint, size_text),
+        "ns per point": _estimate(case.time),
+        "rank 0 alone": _estimate(case.solo_time),
+        "rank 0's slowdown": _estimate(case.slowdown),
+        "speed-up": _estimate(case.speedup),
+        "of the limit": _number(case.typical(lambda launch: launch.limit_fraction), "{:.0%}".format),
+        "launches": _number(len(case.launches) if len(case.launches) > 1 else None, str),
+        "spread of launches": _number(case.launch_spread, "{:.1%}".format),
+    }
+    for simulated in (False, True):
+        for level in levels:
+            own = case.misses(level) if bool(case.problem.setup.model) == simulated else None
+            cells[f"{'simulated ' if simulated else ''}{level} misses per point"] = _number(own.loaded if own else None)
+    return cells | {"machine": Cell("" if "machine" in shared else naming.machine(case.problem))}
+
+
+def table_of(cases: Sequence[Case], naming: Naming) -> Table:
+    """Without the columns that are empty throughout."""
+    if not cases:
+        return Table([], [])
+    shared = naming.shared(cases)
+    levels = sorted({level for case in cases for launch in case.launches for level in launch.misses})
+    rows = [_cells(case, shared, levels, naming) for case in cases]
+    headings = [heading for heading in rows[0] if any(row[heading].text for row in rows)]
+    return Table(headings, [[row[heading] for heading in headings] for row in rows])

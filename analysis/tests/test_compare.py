@@ -1,0 +1,52 @@
+import pytest
+from made_up import END, case, run, save
+
+
+@pytest.mark.parametrize(
+    ("new", "options", "code", "verdict"),
+    [
+        (2.0, (), 0, "no clear difference"),
+        (2.3, (), 1, "slower"),
+        (1.7, (), 0, "faster"),
+        (2.08, (), 0, "no clear difference"),
+        (2.08, ("--least-effect", "1%"), 1, "slower"),
+        (2.3, ("--least-effect", "20"), 0, "no clear difference"),
+    ],
+)
+def test_a_change_must_exceed_the_noise_and_the_least_effect(result, report, new, options, code, verdict):
+    found, text = report("compare", result(run(), case(ns=2), END), result(run(), case(ns=new), END), *options)
+    assert found == code
+    assert text.splitlines()[2].endswith(verdict)
+    assert "differ:" not in text
+
+
+def test_the_spread_between_launches_counts(tmp_path, result, report):
+    (tmp_path / "old").mkdir()
+    for n, ns in enumerate((2, 2, 2.4)):
+        save(tmp_path / "old" / f"{n}.jsonl", [run(started=n), case(ns=ns), END])
+    assert report("compare", "old", result(run(), case(ns=2.3), END))[0] == 0
+    assert report("compare", "old", result(run(), case(ns=2.6), END))[0] == 1
+
+
+def test_it_says_what_differs_and_what_it_could_not_compare(result, report):
+    few = case("few", ns=9)
+    few["seconds"]["samples"] = few["seconds"]["samples"][:3]
+    old = result(run(), case("few"), case("gone"), END)
+    code, text = report("compare", old, result(run(cpu="Other", build={"compiler": "Clang"}), few))
+    assert code == 0
+    for part in (
+        "The machines differ: cpu was Made-up CPU and is Other",
+        "The builds differ: compiler was GNU 12 and is Clang",
+        "too few samples",
+        "Only in the old results, and not compared: 1 case",
+        "may lack cases",
+    ):
+        assert part in text
+
+
+def test_nothing_to_compare_is_an_error_and_no_pass(result, report):
+    old = result(run(), case(), END)
+    assert report("compare", old, result(run(), case(levels=3), END))[0] == 2
+    assert report("compare", old, result(run(4), case(), END))[0] == 2
+    assert "two machines" in report("compare", old, result(run(), case(), END, run(cpu="Other"), case(), END))[1]
+    assert report("compare", old, old, "--least-effect", "nan")[0] == 2

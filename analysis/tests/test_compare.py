@@ -33,7 +33,7 @@ def test_it_says_what_differs_and_what_it_could_not_compare(result, report):
     few["seconds"]["samples"] = few["seconds"]["samples"][:3]
     old = result(run(), case("few"), case("gone"), END)
     code, text = report("compare", old, result(run(cpu="Other", build={"compiler": "Clang"}), few))
-    assert code == 0
+    assert code == 2
     for part in (
         "The machines differ: cpu was Made-up CPU and is Other",
         "The builds differ: compiler was GNU 12 and is Clang",
@@ -49,4 +49,17 @@ def test_nothing_to_compare_is_an_error_and_no_pass(result, report):
     assert report("compare", old, result(run(), case(levels=3), END))[0] == 2
     assert report("compare", old, result(run(4), case(), END))[0] == 2
     assert "two machines" in report("compare", old, result(run(), case(), END, run(cpu="Other"), case(), END))[1]
-    assert report("compare", old, old, "--least-effect", "nan")[0] == 2
+    for effect in ("nan", "abc"):
+        assert "must be a number" in report("compare", old, old, "--least-effect", effect)[1]
+
+
+def test_an_unfinished_or_unjudged_run_is_no_pass_but_can_still_regress(result, report):
+    old = result(run(), case(), END)
+    assert report("compare", old, result(run(), case()))[0] == 2
+    assert report("compare", old, result(run(), case(ns=9)))[0] == 1
+    few = case(ns=9)
+    del few["seconds"]["samples"][3:]
+    assert "Raise --samples" in report("compare", old, result(run(), few, END))[1]
+    other = run()
+    other["machine"]["huge_pages"] = "never"
+    assert "machines differ: huge_pages" in report("compare", old, result(other, case(), END))[1]

@@ -32,7 +32,7 @@ def test_only_the_figures_that_the_results_allow_are_drawn(charts):
     study = [case("a", speedup=2, edges=e, levels=k, counters=counters(1)) for e in (100, 900) for k in (1, 8)]
     loads = [case("b", active=1), case("b", slowdown=2), case("b", corunner="spin")]
     assert list(charts([run(), *study, *loads, exchanging("c", "rma", 2)], simulation())) == [
-        *("time", "speedup-over-edges", "speedup-over-levels", "footprint", "contention", "corunners"),
+        *("time", "speedup-strides-over-edges", "speedup-strides-over-levels", "footprint", "contention", "corunners"),
         *("misses", "simulated-misses", "ranks", "roofline", "halo"),
     ]
 
@@ -40,7 +40,7 @@ def test_only_the_figures_that_the_results_allow_are_drawn(charts):
 def test_bars_curves_and_the_roof_are_where_the_figures_say(charts):
     drawn = charts([run(), case("a", 4, 2, speedup=3, edges=1000), case("a", 8, 4, speedup=5, edges=100_000)])
     assert [bar.get_width() for bar in drawn["time"].figure.axes[0].patches] == pytest.approx([4, 2, 8, 2])
-    loaded, alone = drawn["speedup-over-edges"].figure.axes[0].lines[:2]
+    loaded, alone = drawn["speedup-strides-over-edges"].figure.axes[0].lines[:2]
     assert loaded.get_xydata().tolist() == [[1000, 3], [100_000, 5]]
     assert alone.get_ydata() == pytest.approx([2.7, 4.5])
     assert {"L2", "L3 share", "L3"} <= set(texts_in(drawn["footprint"]))
@@ -59,6 +59,18 @@ def test_a_variant_keeps_its_colour_and_an_unknown_one_gets_another(charts, resu
     cases = pool(read_launches([result(run(), *(case(name) for name in [*VARIANTS, *"abcdefghijklmnop"]))]))
     look = Look(cases, Naming(cases))
     assert len({(look.colour(own), look.marker(own)) for own in cases}) == len(cases)
+
+
+def test_a_figure_is_not_thrown_by_the_other_results_beside_it(charts):
+    sweep = [case("a", speedup=2, edges=edges) for edges in (100, 900)]
+    strategies = [exchanging("b", halo, 2) | {"parameters": {"block": 1}} for halo in ("isend", "rma")]
+    drawn = charts(
+        [run(), *sweep, case("c", corunner="spin"), case("b", parameters={"block": 2}), *strategies],
+        [run(4), case("a", speedup=3, ranks=4)],
+    )
+    assert [label.get_text() for label in drawn["halo"].figure.axes[0].get_yticklabels()] == ["halo=isend", "halo=rma"]
+    assert "beside spin" in " ".join(texts_in(drawn["corunners"]))
+    assert drawn["speedup-strides"].figure.axes[0].patches[0].get_width() == 3
 
 
 def test_users_text_stays_text(charts):

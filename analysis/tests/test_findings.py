@@ -61,3 +61,13 @@ def test_each_warning_stands_once(result):
     warned = run(warnings=[{"code": "unbound", "message": "bind"}])
     launches = read_launches([result(warned, case(), END), result(warned | {"ranks": 4}, case())])
     assert [code for code, _ in warnings_of(launches)] == ["incomplete", "not-pooled", "unbound"]
+
+
+def test_one_slow_node_of_two_straggles_and_few_samples_give_no_factor(result):
+    record = case(ranks=4, slow_ranks=[2, 3], speedup=2)
+    record["speedup"]["loaded"] |= {"ci_low": None, "ci_high": None}
+    text = findings_in(result(run(4), record))
+    assert "has 2 stragglers" in text
+    assert "30% longer" in text
+    assert "too few samples to judge strides" in text
+    assert "as fast as" not in text

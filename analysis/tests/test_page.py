@@ -46,7 +46,9 @@ def test_real_results_of_several_workloads_make_one_page(bench_mpi, report, tmp_
     assert report(tmp_path)[0] == 0
     page = (tmp_path / "report.html").read_text()
     assert "12 cases from 2 launches" in page
-    assert {"speedup-over-edges", "footprint", "contention", "halo"} <= set(re.findall(r'img id="([a-z-]*[a-z])', page))
+    assert {"speedup-strides-over-edges", "footprint", "contention", "halo"} <= set(
+        re.findall(r'img id="([a-z-]*[a-z])', page)
+    )
     assert "of 2 problems" in page
     row = load_rows(tmp_path / "a.jsonl")[0]
     assert (row["details.edges_per_rank"], row["points"]) == (48, 96)

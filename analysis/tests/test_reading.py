@@ -107,6 +107,16 @@ def test_text_stays_text_in_csv(result, tmp_path):
     assert (row["machine.cpu"], row["grid"], row["max_error"]) == ("'=1+1", 'a,"b"\n', "-1.0")
 
 
+def test_a_folder_may_hold_a_file_that_a_job_has_only_just_made(result, tmp_path):
+    result(run(), case())
+    result()
+    assert len(load_rows(tmp_path)) == 1
+
+
+def test_rounding_does_not_make_an_interval_seem_to_hold_1():
+    assert Estimate(1.05, (1.002, 1.1)).as_factor() == "1.05x (1.002-1.100)"
+
+
 def test_numbers_have_three_digits():
     assert [three_digits(x) for x in (0, 0.012345, 9.996, 1234.5)] == ["0", "0.0123", "10.0", "1,234"]
     assert [size_text(x) for x in (0, 1536, 114 * 2**20)] == ["0 B", "1.5 KiB", "114 MiB"]

@@ -46,7 +46,9 @@ std::string titled(const std::string& title, const std::vector<Names>& rows) {
 
 std::string with_interval(const Estimate& ratio) {
     if (!ratio.has_interval()) return fmt::format("{:.2f}x (too few samples)", ratio.value);
-    return fmt::format("{:.2f}x ({:.2f}-{:.2f})", ratio.value, ratio.low, ratio.high);
+    const bool would_seem_to_hold_one = ratio.differs_from_one() && ratio.low < 1.005 && ratio.high > 0.995;
+    return fmt::format("{0:.2f}x ({1:.{3}f}-{2:.{3}f})", ratio.value, ratio.low, ratio.high,
+                       would_seem_to_hold_one ? 3 : 2);
 }
 
 std::string three_digits(double value) {

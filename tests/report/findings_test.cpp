@@ -95,6 +95,11 @@ TEST_CASE("a row holds the figures that its samples give") {
                    mentions("19.1 MiB, 1.2 times its 16.0 MiB share of the L3") && !mentions("noisy"));
 }
 
+TEST_CASE("rounding does not make an interval seem to hold 1") {
+    CHECK(with_interval({1.05, 1.002, 1.1, 9}) == "1.05x (1.002-1.100)");
+    CHECK(with_interval({1.05, 0.998, 1.1, 9}) == "1.05x (1.00-1.10)");
+}
+
 TEST_CASE("a sweep of one variant names it once, and has one row a case") {
     const std::vector group{made_up_case("blocked", {}, 2e-3, 1e-3, {{"nproma", Index{8}}}),
                             made_up_case("blocked", {}, 4e-3, 1e-3, {{"nproma", Index{16}}})};

@@ -1,6 +1,7 @@
 """The command line."""
 
 import argparse
+import contextlib
 import sys
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
@@ -36,9 +37,10 @@ def _output(*endings: str) -> Callable[[str], Path]:
 
 
 def _percent(text: str) -> float:
-    if not 0 <= (value := float(text.removesuffix("%"))) <= 1000:
-        raise argparse.ArgumentTypeError(f"'{text}' must be from 0 to 1000")
-    return value / 100
+    with contextlib.suppress(ValueError):
+        if 0 <= (value := float(text.removesuffix("%"))) <= 1000:
+            return value / 100
+    raise argparse.ArgumentTypeError(f"'{text}' must be a number from 0 to 1000")
 
 
 def _keep_inputs(inputs: Sequence[Path], outputs: Sequence[Path | None]) -> None:
@@ -87,6 +89,8 @@ def _compare(words: Sequence[str]) -> int:
     options = parser.parse_args(words)
     comparison = compare(read_launches([options.old]), read_launches([options.new]), options.least_effect)
     print(comparison.text)
+    if comparison.doubt and not comparison.has_regression:
+        raise InputError(comparison.doubt)
     return REGRESSION if comparison.has_regression else DONE
 
 

@@ -19,6 +19,7 @@ FASTER, SLOWER, UNCLEAR = "faster", "slower", "no clear difference"
 class Comparison:
     text: str
     has_regression: bool
+    doubt: str  # why having none is no pass
 
 
 def verdict_of(ratio: Estimate, least_effect: float) -> str:
@@ -43,11 +44,22 @@ def _differences(pairs: Sequence[tuple[Case, Case]]) -> Iterator[str]:
                 yield f"The {what} differ: {'; '.join(changes)}."
 
 
+def _doubt(new: Sequence[Launch], pairs: Sequence[tuple[Case, Case]]) -> str:
+    if any(launch.unfinished for launch in new):
+        return "the new results are incomplete, so this is no pass. Finish them with bench_mpi --resume"
+    if not any(all(case.time and case.time.interval for case in pair) for pair in pairs):
+        return "no case has the 6 samples that a verdict needs. Raise --samples"
+    return ""
+
+
 def compare(old: Sequence[Launch], new: Sequence[Launch], least_effect: float) -> Comparison:
     before, after = _timed_cases("old", old), _timed_cases("new", new)
     pairs = [(before[key], case) for key, case in after.items() if key in before]
     if not pairs:
-        raise InputError("the two have no timed case in common. Run both with the same options, ranks and threads")
+        raise InputError(
+            "the two have no timed case in common. Measure both with the same options, ranks and threads, and on "
+            "different machines with no --footprint that counts in caches"
+        )
     naming = Naming([*before.values(), *after.values()])
     width = max(len(naming.label(case)) for _, case in pairs)
 
@@ -81,4 +93,4 @@ def compare(old: Sequence[Launch], new: Sequence[Launch], least_effect: float) -
         f"{verdicts[SLOWER]} slower, {verdicts[FASTER]} faster and {verdicts[UNCLEAR]} with {UNCLEAR}, "
         f"at a least effect of {100 * least_effect:g}%."
     )
-    return Comparison("\n".join(lines), verdicts[SLOWER] > 0)
+    return Comparison("\n".join(lines), verdicts[SLOWER] > 0, _doubt(new, pairs))

@@ -27,7 +27,11 @@ class Estimate:
         return Estimate(self.value / other.value, ends)
 
     def as_factor(self) -> str:
-        return f"{self.value:.2f}x" + (" ({:.2f}-{:.2f})".format(*self.interval) if self.interval else "")
+        if self.interval is None:
+            return f"{self.value:.2f}x"
+        low, high = self.interval
+        digits = 3 if 1 < low < 1.005 or 0.995 < high < 1 else 2  # or it would seem to hold 1
+        return f"{self.value:.2f}x ({low:.{digits}f}-{high:.{digits}f})"
 
 
 def median_of(samples: Sequence[float]) -> Estimate:

@@ -32,15 +32,18 @@ def _pairs(cases: Sequence[Case], naming: Naming) -> Iterator[str]:
             if judged
             else f"There are too few samples to judge {change}."
         )
-        for variant, own in grouped(pairs, lambda pair: pair[0].key.variant).items():
+        for variant, own in grouped(
+            (pair for pair in pairs if pair[1].interval), lambda pair: pair[0].key.variant
+        ).items():
             values = sorted(ratio.value for _, ratio in own)
             factor = own[0][1].as_factor() if len(own) == 1 else f"{values[0]:.2f}x to {values[-1]:.2f}x"
-            tied = all(ratio.interval and not ratio.is_above(1) and not ratio.is_below(1) for _, ratio in own)
+            tally = "" if len(own) == 1 else f", by the medians of {len(own)} pairs"
+            tied = all(not ratio.is_above(1) and not ratio.is_below(1) for _, ratio in own)
             baseline = own[0][0].first.baseline
             yield (
-                f"{variant} ties with {baseline}, at {factor}."
+                f"{variant} ties with {baseline}, at {factor}{tally}."
                 if tied
-                else f"{variant} is {factor} as fast as {baseline}."
+                else f"{variant} is {factor} as fast as {baseline}{tally}."
             )
 
 

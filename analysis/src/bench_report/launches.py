@@ -76,12 +76,16 @@ def _read_file(path: Path) -> list[Launch]:
 
 
 def read_launches(paths: Iterable[AnyPath]) -> list[Launch]:
-    """A folder stands for its .jsonl files. A launch that is given twice, even as a copy, counts once."""
+    """A folder stands for its .jsonl files that are not empty. A launch counts once, even if it is copied."""
     launches: list[Launch] = []
     for path in map(Path, paths):
-        files = sorted(f for f in path.iterdir() if f.suffix.lower() == ".jsonl") if path.is_dir() else [path]
+        files = (
+            sorted(f for f in path.iterdir() if f.suffix.lower() == ".jsonl" and f.stat().st_size)
+            if path.is_dir()
+            else [path]
+        )
         if not files:
-            raise InputError(f"the folder '{path}' has no .jsonl file")
+            raise InputError(f"the folder '{path}' has no .jsonl file with a result")
         launches += [launch for file in files for launch in _read_file(file)]
 
     # A copy from before a run was resumed is the start of the whole.

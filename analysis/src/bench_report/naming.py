@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bench_report.cases import Case, grouped
-from bench_report.records import Problem, Settings, Setup
+from bench_report.records import CaseKey, Problem, Settings, Setup
 from bench_report.text import counted
 
 
@@ -29,6 +29,18 @@ def _facets(problem: Problem) -> dict[str, str]:
     }
 
 
+def labels_among(cases: Sequence[Case]) -> dict[CaseKey, str]:
+    """Each variant's name, with the settings that tell its cases apart."""
+    labels = {}
+    for same_variant in grouped(cases, lambda case: (case.problem.workload, case.key.variant)).values():
+        settings = {case.key: (("halo", case.key.halo), *case.key.parameters) for case in same_variant}
+        shared = set.intersection(*map(set, settings.values()))
+        for key, own in settings.items():
+            differing = settings_text(tuple(setting for setting in own if setting not in shared))
+            labels[key] = f"{key.variant} {differing}".strip()
+    return labels
+
+
 class Naming:
     def __init__(self, cases: Sequence[Case]) -> None:
         self._facets = {case.problem: _facets(case.problem) for case in cases}
@@ -45,13 +57,7 @@ class Naming:
             if hides_active or problem.setup.model:
                 facets["active"] = ""
 
-        self._labels = {}
-        for same_variant in grouped(cases, lambda case: (case.problem.workload, case.key.variant)).values():
-            settings = {case.key: (("halo", case.key.halo), *case.key.parameters) for case in same_variant}
-            shared = set.intersection(*map(set, settings.values()))
-            for key, own in settings.items():
-                differing = settings_text(tuple(setting for setting in own if setting not in shared))
-                self._labels[key] = f"{key.variant} {differing}".strip()
+        self._labels = labels_among(cases)
 
     def setup_name(self, setup: Setup) -> str:
         """Empty unless it takes a number to tell the set-ups apart."""

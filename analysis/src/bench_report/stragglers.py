@@ -26,5 +26,7 @@ def paces_of(launch: Launch) -> list[Pace]:
     # In an exchange the quick ranks wait for the slow, which hides who they are.
     alike = [case for case in alike if not case.exchange] or alike
     times = np.array([[rank.nanoseconds for rank in case.ranks] for case in alike])
-    relative = np.median(times / np.median(times, axis=1, keepdims=True), axis=0)
+    # The lower median, so that one slow node of two does not become the standard.
+    typical = np.quantile(times, 0.5, axis=1, keepdims=True, method="lower")
+    relative = np.median(times / typical, axis=0)
     return [Pace(rank, float(own)) for rank, own in zip(ranks, relative, strict=True)]

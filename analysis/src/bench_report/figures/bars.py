@@ -15,12 +15,14 @@ from numpy.typing import ArrayLike
 
 from bench_report.cases import Case, grouped
 from bench_report.estimates import Estimate
-from bench_report.figures.style import GREY, INK, Chart, Look, add_legend, new_figure, page_name
+from bench_report.figures.style import GREY, INK, Chart, Look, add_legend, new_figure, page_name, wrapped
+from bench_report.naming import labels_among
 from bench_report.text import shortened, three_digits
 
 ROWS_PER_FIGURE = 32
 WIDEST_RANGE = 12  # of problems' longest bars on one axis
 MOST_DOTS = 40
+LABEL_WIDTH = 56
 FILLED, HOLLOW = 0.6, 0.08  # opacities, which let the marks show
 
 Rows = Sequence[tuple[int, Case]]
@@ -133,7 +135,8 @@ class BarChart:
                 rows += enumerate(section, len(rows) + len(headings))
             lines = len(rows) + len(headings)
 
-            subtitle, labels = look.naming.common_title(shown), [look.naming.label(case) for case in shown]
+            by_key = labels_among(shown)
+            subtitle, labels = look.naming.common_title(shown), [by_key[case.key] for case in shown]
             variant = shown[0].key.variant
             if all(label.startswith(variant + " ") for label in labels):
                 subtitle, labels = f"{variant}: {subtitle}", [label.removeprefix(variant + " ") for label in labels]
@@ -145,7 +148,9 @@ class BarChart:
                 axes.grid(axis="x")
                 axes.tick_params(axis="y", length=0)
             first = all_axes[0]
-            first.set_yticks([y for y, _ in rows], [shortened(label, 60) for label in labels])
+            first.set_yticks([y for y, _ in rows], [wrapped(label, LABEL_WIDTH, 2) for label in labels])
+            if max(map(len, labels)) > LABEL_WIDTH:
+                first.tick_params(axis="y", labelsize=8)
             for y, heading in headings.items():
                 figure.text(0.01, y + 0.1, shortened(heading, 110), weight="bold", va="center", backgroundcolor="white",
                             transform=blended_transform_factory(figure.transFigure, first.transData))  # fmt: skip

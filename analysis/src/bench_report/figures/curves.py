@@ -54,7 +54,7 @@ class CurveChart:
     is_ratio: bool = True
 
     def draw(self, cases: Sequence[Case], look: Look) -> Iterator[Chart]:
-        panels = self._panels([case for case in cases if self.x.of(case) and self.loaded(case)], look)
+        panels = self.panels(cases, look)
         pages = [panels[n : n + PANELS_PER_FIGURE] for n in range(0, len(panels), PANELS_PER_FIGURE)]
         for page, own in enumerate(pages):
             shown = [case for panel in own for line in panel for case in line]
@@ -78,10 +78,11 @@ class CurveChart:
             add_legend(figure, legend)
             yield Chart(page_name(self.name, page, len(pages)), self.title, self.caption, figure)
 
-    def _panels(self, cases: Sequence[Case], look: Look) -> list[list[list[Case]]]:
+    def panels(self, cases: Sequence[Case], look: Look) -> list[list[list[Case]]]:
         """Each panel's lines. One point makes no line."""
         panels = []
-        for alike in grouped(cases, lambda case: look.naming.title(case.problem, [self.x.facet])).values():
+        known = [case for case in cases if self.x.of(case) and self.loaded(case)]
+        for alike in grouped(known, lambda case: look.naming.title(case.problem, [self.x.facet])).values():
             lines = [line for line in grouped(alike, look.naming.label).values() if len(set(map(self.x.of, line))) > 1]
             panels += [lines[n : n + LINES_PER_PANEL] for n in range(0, len(lines), LINES_PER_PANEL)]
         return panels

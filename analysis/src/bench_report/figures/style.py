@@ -103,8 +103,8 @@ def drawing() -> Iterator[None]:
         yield
 
 
-def wrapped(text: str, width: int) -> str:
-    return textwrap.fill(shortened(text, 3 * width - 10), width, break_on_hyphens=False)
+def wrapped(text: str, width: int, lines: int = 3) -> str:
+    return textwrap.fill(shortened(text, lines * width - 10), width, break_on_hyphens=False)
 
 
 def new_figure(title: str, subtitle: str, height: float) -> Figure:
@@ -120,7 +120,7 @@ def new_figure(title: str, subtitle: str, height: float) -> Figure:
 
 
 def add_legend(figure: Figure, entries: dict[str, Artist]) -> None:
-    labels = [shortened(label, 56) for label in entries]
+    labels = [shortened(label, 115) for label in entries]
     columns = max(1, min(len(labels), 120 // (max(map(len, labels)) + 8)))
     legend = figure.legend(entries.values(), ["." for _ in labels], loc="outside lower center", ncols=columns)
     for text, label in zip(legend.get_texts(), labels, strict=True):

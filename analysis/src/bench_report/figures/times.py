@@ -1,5 +1,6 @@
 """The figures that follow from times alone."""
 
+import re
 from collections.abc import Iterator, Sequence
 from statistics import median
 
@@ -10,6 +11,7 @@ from bench_report.estimates import Estimate
 from bench_report.figures.bars import Bar, BarChart, paired_column, paired_legend
 from bench_report.figures.curves import ACTIVE, EDGES, FOOTPRINT, LEVELS, CurveChart
 from bench_report.figures.style import INK, Chart, Look
+from bench_report.records import CaseKey
 
 TIME = "time per point (ns)"
 SLOWDOWN = "slowdown (loaded time / time alone)"
@@ -42,26 +44,31 @@ def times(cases: Sequence[Case], look: Look) -> Iterator[Chart]:
 
 
 def speedups(cases: Sequence[Case], look: Look) -> Iterator[Chart]:
+    caption = f"Each variant against its like-for-like partner, on rank 0; above 1 it is the faster. {INTERVALS}"
+    label = "speed-up (partner's time / own)"
     paired = [case for case in cases if case.speedup]
-    for n, (change, own) in enumerate(grouped(paired, lambda case: case.first.change or "the change").items()):
-        name, title = "speedup" + (f"{n + 1}" if n else ""), f"Speed-up from {change}"
-        caption = f"Each variant against its like-for-like partner, on rank 0; above 1 it is the faster. {INTERVALS}"
-        label = "speed-up (partner's time / own)"
-        curves = [
-            chart
-            for axis, word in ((EDGES, "edges"), (LEVELS, "levels"))
-            for chart in CurveChart(
-                f"{name}-over-{word}", f"{title}, over {word}", caption, axis, label,
-                lambda case: case.speedup, lambda case: case.solo_speedup,
-            ).draw(own, look)
-        ]  # fmt: skip
-        yield from curves or BarChart(
+    for change, own in grouped(paired, lambda case: case.first.change or "the change").items():
+        name, title = "speedup-" + re.sub("[^A-Za-z0-9]+", "-", change)[:40], f"Speed-up from {change}"
+        on_curves: set[CaseKey] = set()
+        for axis, word in ((EDGES, "edges"), (LEVELS, "levels")):
+            curves = CurveChart(
+                f"{name}-over-{word}",
+                f"{title}, over {word}",
+                caption,
+                axis,
+                label,
+                lambda case: case.speedup,
+                lambda case: case.solo_speedup,
+            )
+            on_curves.update(case.key for panel in curves.panels(own, look) for line in panel for case in line)
+            yield from curves.draw(own, look)
+        yield from BarChart(
             name,
             title,
             caption,
             [paired_column(label, look, lambda case: (_bar(case.speedup), _bar(case.solo_speedup)), mark_one=True)],
             paired_legend("under load", "alone") if any(case.solo_speedup for case in own) else {},
-        ).draw(own, look)
+        ).draw([case for case in own if case.key not in on_curves], look)
 
 
 def footprints(cases: Sequence[Case], look: Look) -> Iterator[Chart]:
@@ -87,13 +94,19 @@ def contention(cases: Sequence[Case], look: Look) -> Iterator[Chart]:
         lambda case: Estimate(1) if case.problem.active == 1 and case.first.solo else case.slowdown,
     ).draw(cases, look)
 
-    slowed = [case for case in cases if case.slowdown]
-    if any(case.problem.corunner for case in slowed):
-        most = max(case.problem.active for case in slowed)
-        yield from BarChart(
-            "corunners",
-            "Slowdown by co-runner",
-            caption + " These are at the most active ranks.",
-            [paired_column(SLOWDOWN, look, lambda case: (_bar(case.slowdown), None), mark_one=True)],
-            {},
-        ).draw([case for case in slowed if case.problem.active == most], look)
+    def load_of(case: Case) -> str:
+        return look.naming.title(case.problem, ("corunner", "active"))
+
+    # Beside a sweep of the active ranks, the curve has the rest.
+    most_active = {
+        load_of(case): case.problem.active
+        for case in sorted(cases, key=lambda case: case.problem.active)
+        if case.problem.corunner
+    }
+    yield from BarChart(
+        "corunners",
+        "Slowdown by co-runner",
+        caption + " These are at the most active ranks.",
+        [paired_column(SLOWDOWN, look, lambda case: (_bar(case.slowdown), None), mark_one=True)],
+        {},
+    ).draw([case for case in cases if case.slowdown and case.problem.active == most_active.get(load_of(case))], look)

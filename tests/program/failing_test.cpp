@@ -50,6 +50,10 @@ TEST_CASE_METHOD(Program, "bad input ends all ranks with one message and its exi
     }
 }
 
+TEST_CASE_METHOD(Program, "a tile past the limits of every variant is refused with its memory") {
+    check_one_message(run("--grid torus:300000x300000", 2), 2, "TiB of memory");
+}
+
 TEST_CASE_METHOD(Program, "a wrong result exits with 3 and is not reported") {
     const std::string one_case = "--grid torus:6x6 --levels 2 --variant structured-kfirst";
     REQUIRE(measure(one_case + " --write-fields f.nc").size() == 1);

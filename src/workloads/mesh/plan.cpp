@@ -55,7 +55,9 @@ std::optional<Refusal> refusal_of(const Setup& setup) {
             true};
     for (const Stage& stage : setup.recipe.stages)
         if (setup.choice.access == Access::table && setup.numbering(stage.source()).size > limits::table_entries)
-            return Refusal{"a tile has more points than its 32-bit table can number; use more ranks"};
+            return Refusal{fmt::format("a tile would take {} of memory, and has more points than its 32-bit table can "
+                                       "number; use more ranks",
+                                       format_bytes(static_cast<double>(memory_of(setup))))};
     return halo_refusal(std::ranges::max(halo_sizes(setup)));
 }
 

@@ -25,6 +25,16 @@ find_package(fmt 8 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_c_library(hwy hwy/highway.h libhwy-dev)
 
+# Only the gtfn variant needs it, and only its headers: its CMake package would also set up CUDA, Fortran and MPI.
+set(gridtools_header gridtools/fn/sid_neighbor_table.hpp)
+if(NOT EXISTS "${GRIDTOOLS_INCLUDE_DIR}/${gridtools_header}")
+  unset(GRIDTOOLS_INCLUDE_DIR CACHE)
+  execute_process(COMMAND python3 -c "import gridtools_cpp; print(gridtools_cpp.get_include_dir())"
+                  OUTPUT_VARIABLE from_python OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  find_path(GRIDTOOLS_INCLUDE_DIR ${gridtools_header} PATH_SUFFIXES include
+            HINTS ${GridTools_ROOT} ${GridTools_DIR}/../../.. ENV GridTools_ROOT ENV CPATH PATHS ${from_python})
+endif()
+
 if(TORUSBENCH_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
@@ -34,6 +44,7 @@ if(TORUSBENCH_MPI)
   find_package(tomlplusplus 3 REQUIRED)
   find_c_library(pnetcdf pnetcdf.h libpnetcdf-dev)
   find_c_library(netcdf netcdf.h libnetcdf-dev)
+  find_c_library(metis metis.h libmetis-dev)
   find_c_library(papi papi.h libpapi-dev)
   find_c_library(hwloc hwloc.h libhwloc-dev)
   find_path(VALGRIND_INCLUDE_DIR valgrind/callgrind.h HINTS ENV CPATH) # only `simulate` needs it

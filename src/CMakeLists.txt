@@ -36,6 +36,10 @@ function(build_kernels_for target arch)
   # Fortran has no errno, which would keep a loop with a square root from being vectorised.
   list(APPEND flags -ffp-contract=fast -fno-math-errno)
   target_compile_options(${target} PRIVATE ${flags})
+  if(GRIDTOOLS_INCLUDE_DIR)
+    target_include_directories(${target} SYSTEM PRIVATE ${GRIDTOOLS_INCLUDE_DIR})
+    target_compile_definitions(${target} PRIVATE TORUSBENCH_HAS_GRIDTOOLS)
+  endif()
 
   string(TOUPPER ${CMAKE_BUILD_TYPE} build_type)
   string(JOIN " " all_flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${flags})
@@ -53,7 +57,7 @@ target_link_libraries(torusbench_parallel PUBLIC MPI::MPI_CXX)
 add_module(io USES grid parallel LIBRARIES external::pnetcdf external::netcdf)
 add_module(halo USES parallel)
 target_include_directories(torusbench_halo PUBLIC ${PROJECT_SOURCE_DIR}/include)
-add_module(domain USES io)
+add_module(domain USES io LIBRARIES external::metis)
 add_module(bench USES parallel)
 add_module(measure USES bench LIBRARIES external::papi)
 add_module(workloads USES bench domain halo kernels)
@@ -79,7 +83,8 @@ target_compile_features(torusbench PUBLIC cxx_std_20)
 target_include_directories(torusbench PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(torusbench PUBLIC MPI::MPI_CXX
                       PRIVATE fmt::fmt tomlplusplus::tomlplusplus OpenMP::OpenMP_CXX Threads::Threads
-                              ${PNETCDF_LIBRARY} ${NETCDF_LIBRARY} ${PAPI_LIBRARY} ${HWLOC_LIBRARY} ${HWY_LIBRARY})
+                              ${PNETCDF_LIBRARY} ${NETCDF_LIBRARY} ${METIS_LIBRARY} ${PAPI_LIBRARY} ${HWLOC_LIBRARY}
+                              ${HWY_LIBRARY})
 
 add_executable(bench_mpi app/main.cpp)
 target_link_libraries(bench_mpi PRIVATE torusbench)

@@ -63,3 +63,20 @@ def test_an_unfinished_or_unjudged_run_is_no_pass_but_can_still_regress(result, 
     other = run()
     other["machine"]["huge_pages"] = "never"
     assert "machines differ: huge_pages" in report("compare", old, result(other, case(), END))[1]
+
+
+def test_a_parameter_that_only_one_build_has_is_named_and_keeps_no_case_apart(result, report):
+    old = result(run(), case(), END)
+    code, text = report("compare", old, result(run(), case(ns=9, parameters={"order": "file"}), END))
+    assert code == 1
+    assert "Only one side has these parameters: order=file." in text
+    both = [case(parameters={"order": order}) for order in ("file", "random")]
+    assert "no timed case in common" in report("compare", old, result(run(), *both, END))[1]
+
+
+def test_a_rank_without_points_is_no_error(result, report):
+    idle = case()
+    idle["per_rank"][0]["points"] = 0
+    path = result(run(), idle, END)
+    assert report("compare", path, path)[0] == 0
+    assert report(path)[0] == 0

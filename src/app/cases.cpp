@@ -42,9 +42,17 @@ std::vector<Candidate> choose_variants(const Options& options, const Workload& w
                            : matches(options.halos.empty() ? Names{workload.default_halo} : options.halos,
                                      workload.halos, "halo strategy", workload);
     std::vector<Candidate> chosen;
-    for (const Match& variant : matches(options.variants, names, "variant", workload)) {
+    const bool main_set = options.variants.empty();
+    for (const Match& variant : matches(main_set ? Names{"*"} : options.variants, names, "variant", workload)) {
+        const Variant& own = workload.variants[variant.position];
+        if (main_set && !own.is_main_on_lattices && !own.is_main_elsewhere) continue;
         const auto add = [&](const std::string& halo) {
-            chosen.push_back({&workload.variants[variant.position], {}, variant.named, halo});
+            chosen.push_back({&own,
+                              {},
+                              variant.named,
+                              halo,
+                              !main_set || own.is_main_on_lattices,
+                              !main_set || own.is_main_elsewhere});
         };
         if (halos.empty()) add(names[variant.position]);
         for (const Match& halo : halos) add(workload.halos[halo.position]);
@@ -74,6 +82,10 @@ void check_declared(const std::string& name, const std::vector<Candidate>& chose
 std::vector<Index> levels_of(const Options& options, const Workload& workload) {
     if (!workload.levels_in && !(options.fields.empty() && options.write_fields.empty()))
         throw bad_input("{} has no field files. Leave out --fields and --write-fields", workload.name);
+    if (!workload.has_levels) {
+        if (options.levels.empty() || options.levels == std::vector<Index>{1}) return {1};
+        throw bad_input("{} has no levels. Leave out --levels", workload.name);
+    }
     if (options.fields.empty()) return options.levels.empty() ? std::vector<Index>{80} : options.levels;
     std::vector in_file{workload.levels_in(options.fields)};
     if (!options.levels.empty() && options.levels != in_file)
@@ -90,9 +102,13 @@ double count_cases(const Options& options, const Workload& workload, const std::
             product *= static_cast<double>(values_of(parameter, options).size());
         return product;
     };
-    double candidates = 0;
-    for (const Candidate& candidate : chosen) candidates += combinations(candidate.variant->parameters);
-    double count = candidates * combinations(workload.parameters);
+    double on_lattices = 0;
+    double elsewhere = 0;
+    for (const Candidate& candidate : chosen) {
+        on_lattices += candidate.on_lattices ? combinations(candidate.variant->parameters) : 0;
+        elsewhere += candidate.elsewhere ? combinations(candidate.variant->parameters) : 0;
+    }
+    double count = std::max(on_lattices, elsewhere) * combinations(workload.parameters);
     for (const std::size_t values :
          {options.grids.size() + options.footprints.size(), levels, options.precisions.size(), options.caches.size(),
           options.actives.size(), options.corunners.size()})
@@ -110,9 +126,8 @@ CaseList list_cases(const Options& options, const Workload& workload, const Cach
     if (count > limits::cases)
         throw bad_input("these options make {:.0f} cases, past the limit of {}. Split the study", count, limits::cases);
     if (count > 1 && !options.write_fields.empty())
-        throw bad_input("--write-fields needs one case, but these options make {:.0f}. Name one --variant and one "
-                        "--grid or --tile",
-                        count);
+        throw bad_input("--write-fields needs one case, but these options make several. Name one --variant and one "
+                        "--grid or --tile");
 
     CaseList list;
     for (const Candidate& candidate : chosen) {

@@ -14,9 +14,12 @@ struct Candidate {
     Values parameters;
     bool named = false; ///< asked for by its full name, so that passing over it is an error
     std::string halo = {};
+    // Where it runs. The main set differs with the grid.
+    bool on_lattices = true;
+    bool elsewhere = true;
 };
 
-/// The run's cases are every candidate on every problem.
+/// The run's cases are every candidate on every problem where it runs.
 struct CaseList {
     std::vector<Problem> problems;
     std::vector<Candidate> candidates;

@@ -83,10 +83,10 @@ CommandLine parse_command_line(const Names& arguments) {
     for (const OptionSpec& spec : model_options()) add_option(*simulate, spec, line.options);
     CLI::App* grid = app.add_subcommand("grid", "`grid info GRID` and `grid export GRID FILE`");
     CLI::App* info = command(*grid, "info", Command::grid_info, "a grid's kind, sizes and lattice");
-    info->add_option("GRID", line.grid, "torus:NXxNY or an ICON grid file")->required();
+    info->add_option("GRID", line.grid, "torus:NXxNY, plane:NXxNY, sphere:RnBk or an ICON grid file")->required();
     info->add_flag("--json", line.json, "as JSON")->ignore_case();
-    CLI::App* write = command(*grid, "export", Command::grid_export, "write a torus as an ICON grid file");
-    write->add_option("GRID", line.grid, "torus:NXxNY or an ICON torus file")->required();
+    CLI::App* write = command(*grid, "export", Command::grid_export, "write a generated grid as an ICON grid file");
+    write->add_option("GRID", line.grid, "torus:NXxNY, plane:NXxNY, sphere:RnBk or an ICON torus file")->required();
     write->add_option("FILE", line.file, "the file to write")->required();
     add_options(*write, {"overwrite"}, line.options);
 

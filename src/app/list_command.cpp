@@ -42,8 +42,10 @@ std::string variants_of(const Workload& workload, const Workload& first) {
     const auto is_shared = [&](const Variant& variant) {
         return &workload != &first && std::ranges::count(first.variants, variant.name, &Variant::name) > 0;
     };
+    const auto last_shared = std::find_if(workload.variants.rbegin(), workload.variants.rend(), is_shared);
     std::vector<Names> rows;
-    if (std::ranges::count_if(workload.variants, is_shared) > 0) rows.push_back({"  the variants of " + first.name});
+    if (last_shared != workload.variants.rend())
+        rows.push_back({fmt::format("  the variants of {} up to {}", first.name, last_shared->name)});
     for (const Variant& variant : workload.variants) {
         if (is_shared(variant)) continue;
         rows.push_back({"  " + variant.name, variant.summary});

@@ -9,8 +9,8 @@ std::span<const OptionSpec> measure_options() {
     // clang-format off
     static constexpr auto options = std::to_array<OptionSpec>({
         {"workload", Takes::one, "NAME", "nabla4, interpolate, verts2cells, diffusion or halo (nabla4)"},
-        {"variant", Takes::list, "NAME,...", "names or globs from `bench_mpi list` (all)"},
-        {"grid", Takes::repeated, "GRID", "torus:NXxNY or an ICON torus file; may be repeated"},
+        {"variant", Takes::list, "NAME,...", "names or globs from `bench_mpi list` (the main set)"},
+        {"grid", Takes::repeated, "GRID", "torus:NXxNY, plane:NXxNY, sphere:RnBk or an ICON grid file; may be repeated"},
         {"tile", Takes::list, "NXxNY,...", "vertices per rank of a generated torus (24x24,120x120)"},
         {"footprint", Takes::list, "SIZE,...", "a tile by a rank's bytes: 8MiB, 1L2, or 0.5L3 of its share of the L3"},
         {"mode", Takes::one, "MODE", "partition one grid, or replicate it on each rank (partition)"},

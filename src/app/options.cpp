@@ -107,7 +107,7 @@ Options read_options(const OptionTexts& command_line) {
     options.texts = options.config.empty() ? command_line : overridden(read_study_file(options.config), command_line);
     const Reader reader(options.texts);
     options.workload = reader.one("workload", "nabla4");
-    options.variants = reader.all("variant", {"*"});
+    options.variants = reader.all("variant");
     add_each(options.grids, reader.all("grid"), parse_grid);
     add_each(options.footprints, reader.all("footprint"), std::identity{});
     const bool has_size = !options.grids.empty() || !options.footprints.empty();

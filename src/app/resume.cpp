@@ -1,5 +1,6 @@
 #include "app/resume.hpp"
 
+#include "grid/grid_choice.hpp"
 #include "report/result_lines.hpp"
 
 #include <set>
@@ -9,11 +10,7 @@ namespace torusbench {
 Values decisive_options(const Options& options, const CaseList& cases) {
     std::map<std::string, std::set<std::string>> lists;
     for (const Problem& problem : cases.problems) {
-        const GridChoice& grid = problem.grid;
-        const auto extent = fmt::format("{}x{}", grid.extent.nx, grid.extent.ny);
-        lists["grid"].insert(grid.kind == GridChoice::Kind::file
-                                 ? grid.path
-                                 : (grid.kind == GridChoice::Kind::tile ? "tile " : "torus:") + extent);
+        lists["grid"].insert(name_of(problem.grid));
         lists["levels"].insert(std::to_string(problem.levels));
         lists["precision"].insert(name_of(problem.precision));
         lists["cache"].insert(name_of(problem.cache));
@@ -22,7 +19,7 @@ Values decisive_options(const Options& options, const CaseList& cases) {
         for (const auto& [name, value] : problem.parameters) lists["set"].insert(name + "=" + to_text(value));
     }
     for (const Candidate& candidate : cases.candidates) {
-        lists["variant"].insert(candidate.variant->name);
+        lists["variant"].insert(options.variants.empty() ? "the main set" : candidate.variant->name);
         lists["halo"].insert(candidate.halo);
         for (const auto& [name, value] : candidate.parameters) lists["set"].insert(name + "=" + to_text(value));
     }

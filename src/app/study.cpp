@@ -64,8 +64,10 @@ std::optional<Group> plan_group(const Job& job, const Problem& problem, const Ca
         return std::nullopt;
     }
     Group group;
+    const bool on_lattice = !cases.workload->is_on_lattice || cases.workload->is_on_lattice(problem, job);
     for (const Candidate& candidate : cases.candidates)
-        add_case(job, problem, candidate, roles.all_measured(), group, study);
+        if (on_lattice ? candidate.on_lattices : candidate.elsewhere)
+            add_case(job, problem, candidate, roles.all_measured(), group, study);
     if (group.cases.empty()) return std::nullopt;
     group.limits = limit_plans(job, group.cases.front().plan.traffic);
     if (problem.cache == CacheState::step) group.state = plan_state_sweep(job, problem.state_bytes);

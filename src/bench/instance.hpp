@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/error.hpp"
+#include "core/parameters.hpp"
 #include "core/phase.hpp"
 
 #include <optional>
@@ -14,6 +15,7 @@ struct Verdict {
     double max_error = 0;                ///< relative to the size of the output's terms
     double checksum = 0;                 ///< this rank's part
     Index met_in_file = 0;               ///< how many expected values of a field file were compared
+    Values details = {};                 ///< what no plan can know
 };
 
 /// A case that is ready to run, and all that the sampler sees of it. It owns its memory.

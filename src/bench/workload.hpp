@@ -16,6 +16,9 @@ struct Variant {
     std::vector<Parameter> parameters;
     /// Collective. Bad input is an error, and what only this variant cannot do is a refusal.
     std::function<Planned(const Case&, const Job&)> plan;
+    // Whether it runs without --variant.
+    bool is_main_on_lattices = true;
+    bool is_main_elsewhere = true;
 };
 
 struct Workload {
@@ -31,6 +34,9 @@ struct Workload {
     std::string default_halo = no_halo;
     /// They change what is computed, so that each value makes a group of its own.
     std::vector<Parameter> parameters = {};
+    bool has_levels = true;
+    /// Which main set a problem gets; that of lattices, if empty. Collective.
+    std::function<bool(const Problem&, const Job&)> is_on_lattice = {};
 };
 
 } // namespace torusbench

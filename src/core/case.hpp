@@ -34,10 +34,10 @@ struct RealTypes {
 };
 
 struct GridChoice {
-    enum class Kind { torus, tile, file };
+    enum class Kind { torus, tile, file, plane, sphere };
 
     Kind kind = Kind::torus;
-    Extent extent;    ///< of the torus, or of each rank's tile
+    Extent extent;    ///< of the torus, the plane or each rank's tile; for sphere:RnBk, n and k
     std::string path; ///< of the file
 
     bool operator==(const GridChoice&) const = default;
@@ -70,6 +70,9 @@ struct Case {
     [[nodiscard]] bool times_halo() const { return halo != no_halo; }
 
     [[nodiscard]] Index integer(const std::string& name) const { return std::get<Index>(parameters.at(name)); }
+    [[nodiscard]] Index integer_or(const std::string& name, Index if_automatic) const {
+        return parameters.at(name) == Value(automatic) ? if_automatic : integer(name);
+    }
     [[nodiscard]] const std::string& choice(const std::string& name) const {
         return std::get<std::string>(parameters.at(name));
     }

@@ -11,6 +11,8 @@ void with_values(const FieldView& field, Function function) {
     case ValueType::float32: function(field.as<float>()); break;
     case ValueType::float64: function(field.as<double>()); break;
     case ValueType::int32: function(field.as<std::int32_t>()); break;
+    case ValueType::int64: function(field.as<std::int64_t>()); break;
+    case ValueType::uint16: function(field.as<std::uint16_t>()); break;
     }
 }
 

@@ -7,9 +7,11 @@
 
 namespace torusbench {
 
-enum class ValueType { float32, float64, int32 };
+enum class ValueType { float32, float64, int32, int64, uint16 };
 
-constexpr Bytes bytes_of(ValueType type) { return type == ValueType::float64 ? 8 : 4; }
+constexpr Bytes bytes_of(ValueType type) {
+    return type == ValueType::float64 || type == ValueType::int64 ? 8 : type == ValueType::uint16 ? 2 : 4;
+}
 
 /// The distance from 1 to the next value of the type.
 double epsilon_of(ValueType type);

@@ -24,6 +24,12 @@ constexpr int kinds_of(Location location) {
     return location == Location::vertex ? 1 : location == Location::edge ? 3 : 2;
 }
 
+using Counts = ByLocation<Index>;
+
+constexpr Counts lattice_counts(Index vertices) {
+    return {{vertices, kinds_of(Location::edge) * vertices, kinds_of(Location::cell) * vertices}};
+}
+
 constexpr const char* name_of(Location location) {
     return location == Location::vertex ? "vertex" : location == Location::edge ? "edge" : "cell";
 }
@@ -52,9 +58,16 @@ constexpr Site site_at(Index number, Index ny, int kinds) {
 }
 
 enum class PointOrder {
-    per_vertex,     ///< a vertex's points lie together, as in ICON's grid files
-    per_orientation ///< within a row, the points of one kind lie together
+    per_vertex,      ///< vertices lie in rows, and a vertex's points together, as in ICON's torus files
+    per_orientation, ///< vertices lie in rows, and within a row the points of one kind together
+    file,            ///< by the grid's own numbers
+    z_curve,         ///< like `per_vertex`, with the vertices along a space-filling curve
+    random
 };
+
+constexpr bool has_rows(PointOrder order) {
+    return order == PointOrder::per_vertex || order == PointOrder::per_orientation;
+}
 
 /// How a rank numbers the points of its tile and halo. A row is the points of one i.
 struct Numbering {
@@ -63,16 +76,22 @@ struct Numbering {
     Index j_stride = 0;
     Index kind_stride = 0;
     int kinds = 1;
-    Index size = 0; ///< with halo and padding
-    Index ring = 0; ///< unless 0, only this many rows are kept, and each new one takes the oldest's place
+    Index size = 0;   ///< with halo and padding
+    Index ring = 0;   ///< unless 0, only this many rows are kept, and each new one takes the oldest's place
+    Index period = 0; ///< of j in a ring that is a whole torus, or 0
+    Index shift = 0;  ///< of i with each period
 
-    [[nodiscard]] constexpr Index at(const Site& site) const {
-        const Index row = ring == 0 ? site.i : floor_mod(site.i, ring);
-        return origin + row * i_stride + site.j * j_stride + site.kind * kind_stride;
+    [[nodiscard]] constexpr Index at(Site site) const {
+        if (ring != 0) {
+            if (period != 0 && (site.j < 0 || site.j >= period))
+                site = {site.i + shift * floor_div(site.j, period), floor_mod(site.j, period), site.kind};
+            if (site.i < 0 || site.i >= ring) site.i = floor_mod(site.i, ring);
+        }
+        return origin + site.i * i_stride + site.j * j_stride + site.kind * kind_stride;
     }
 };
 
-/// Rows are padded so that j = 0 falls on a multiple of `alignment`.
+/// For an order that has rows. They are padded so that j = 0 falls on a multiple of `alignment`.
 constexpr Numbering number_tile(Extent tile, Location location, Index halo, PointOrder order, Index alignment = 1) {
     const int kinds = kinds_of(location);
     const Index pitch = round_up(tile.ny + 2 * halo, alignment);

@@ -19,7 +19,9 @@ std::string to_text(const Values& values) {
 Value Parameter::parse(std::string_view text) const {
     const bool is_choice = std::ranges::any_of(choices, [&](const auto& choice) { return same_name(choice, text); });
     if (takes_numbers() && !is_choice) return parse_integer(text, least, most, "--set " + name);
-    return choices[find_name(text, choices, "value of --set " + name)];
+    const std::string& choice = choices[find_name(text, choices, "value of --set " + name)];
+    if (std::holds_alternative<Index>(fallback)) return Index{std::stoll(choice)};
+    return choice;
 }
 
 std::string Parameter::allowed_values() const {
@@ -30,6 +32,12 @@ std::string Parameter::allowed_values() const {
 
 Parameter integer_parameter(std::string name, std::string help, Index fallback, Index least, Index most) {
     return {std::move(name), std::move(help), fallback, {}, least, most};
+}
+
+Parameter or_automatic(Parameter parameter) {
+    parameter.choices = {automatic};
+    parameter.fallback = automatic;
+    return parameter;
 }
 
 Parameter choice_parameter(std::string name, std::string help, const Names& choices) {

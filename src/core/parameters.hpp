@@ -20,7 +20,8 @@ std::string to_text(const Values& values);
 /// The value that leaves a parameter to the planner.
 inline constexpr const char* automatic = "auto";
 
-/// Something that `--set` can change: one of `choices`, or a whole number from `least` to `most`.
+/// Something that `--set` can change: one of `choices`, or a whole number from `least` to `most`. If the default
+/// is a number, so are the choices.
 struct Parameter {
     std::string name;
     std::string help;
@@ -36,6 +37,9 @@ struct Parameter {
 };
 
 Parameter integer_parameter(std::string name, std::string help, Index fallback, Index least, Index most);
+
+/// The same numbers, with `auto` as the default.
+Parameter or_automatic(Parameter parameter);
 
 /// The first choice is the default.
 Parameter choice_parameter(std::string name, std::string help, const Names& choices);

@@ -2,18 +2,20 @@
 
 namespace torusbench {
 
+void append(std::vector<Range>& ranges, Range points) {
+    if (ranges.empty() || ranges.back().end != points.begin) ranges.push_back(points);
+    ranges.back().end = points.end;
+}
+
 Region region_of(std::span<const Patch> patches, const Numbering& numbering) {
     Region region{{patches.begin(), patches.end()}, {}};
-    auto& rows = region.table_rows;
-    const auto add = [&](Index first, Index count) {
-        if (rows.empty() || rows.back().end != first) rows.push_back({first, first});
-        rows.back().end += count;
-    };
     const int runs = numbering.kinds / static_cast<int>(numbering.j_stride);
     for (const Patch& patch : patches)
         for (Index i = patch.i.begin; i < patch.i.end; ++i)
-            for (int kind = 0; kind < runs; ++kind)
-                add(numbering.at({i, patch.j.begin, kind}), patch.j.size() * numbering.j_stride);
+            for (int kind = 0; kind < runs; ++kind) {
+                const Index first = numbering.at({i, patch.j.begin, kind});
+                append(region.table_rows, {first, first + patch.j.size() * numbering.j_stride});
+            }
     return region;
 }
 

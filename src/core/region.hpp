@@ -21,17 +21,28 @@ struct Patch {
     bool operator==(const Patch&) const = default;
 };
 
-/// The points that one call of a kernel computes. Strided kernels take the patches, and table kernels
+/// Consecutive points whose neighbours advance as along a row of a lattice.
+struct Run {
+    Range points;
+    /// The neighbours of the first point, by slot. Per vertex, those of the other kinds follow.
+    std::array<std::array<std::int32_t, 6>, 3> neighbours{};
+};
+
+/// The points that one call of a kernel computes. Strided kernels take the patches and the runs, and table kernels
 /// the rows of their table.
 struct Region {
     std::vector<Patch> patches;
     std::vector<Range> table_rows;
+    std::vector<Run> runs = {};
 };
 
 constexpr Patch whole(Extent tile) { return {{0, tile.nx}, {0, tile.ny}}; }
 
 /// What is in `outer` and not in `inner`, which is empty or lies within it.
 std::vector<Patch> frame(const Patch& outer, const Patch& inner);
+
+/// Adds points to a list of ranges, as part of the last one if they continue it.
+void append(std::vector<Range>& ranges, Range points);
 
 /// In ICON's order.
 std::vector<Site> sites_in(std::span<const Patch> patches, Location location);

@@ -1,52 +1,63 @@
 #pragma once
 
-#include "core/case.hpp"
-#include "domain/file_points.hpp"
-#include "grid/partition.hpp"
-#include "parallel/communicator.hpp"
+#include "core/halo_pattern.hpp"
+#include "grid/relations.hpp"
 
-#include <optional>
 #include <string>
+#include <vector>
 
 namespace torusbench {
 
-/// A rank's tile of a lattice. Sites count from the tile's corner. Ids and slots are the grid's own: the
-/// file's, if it came from one. A generated lattice takes no memory, whatever its size.
+struct GridSource;
+
+/// Some points that a rank knows.
+struct Batch {
+    std::vector<Index> ids;
+    std::vector<Index> numbers; ///< in the rank's fields
+};
+
+/// What an exchange works on.
+struct Border {
+    HaloPattern pattern;
+    Batch halo;
+    Batch rim; ///< the points that are in some halo
+};
+
+/// A rank's share of a grid. Ids and slots are the grid's own: the file's, if it came from one.
 class Domain {
 public:
-    /// Collective. Rank 0 reads a file, hands each rank its share and frees the tables.
-    /// Points are known up to `reach` vertices beyond the tile.
-    Domain(const Communicator& ranks, const GridChoice& grid, Mode mode, Index reach);
+    Domain(const Domain&) = delete;
+    Domain& operator=(const Domain&) = delete;
+    virtual ~Domain() = default;
 
-    /// "torus:NXxNY" or the file's path.
+    /// The generator with its size, or the file's path.
     [[nodiscard]] const std::string& name() const { return name_; }
-    [[nodiscard]] const Lattice& lattice() const { return partition_.lattice(); }
-    [[nodiscard]] Extent extent() const { return tile_.extent(); }
+    [[nodiscard]] bool is_lattice() const { return is_lattice_; }
+    /// Of the whole grid.
+    [[nodiscard]] const Counts& counts() const { return counts_; }
 
     /// False on the ranks that only repeat rank 0's points.
     [[nodiscard]] bool is_original() const { return rank_ == part_; }
 
-    [[nodiscard]] Index owned(Location location) const { return extent().vertices() * kinds_of(location); }
+    [[nodiscard]] virtual Counts owned() const = 0;
+    [[nodiscard]] virtual Index owned_boundary_edges() const = 0;
+    [[nodiscard]] virtual Index halo_points(Location location, Index depth) const = 0;
+    /// Of vertices that lie in a line, and one after the other in memory.
+    [[nodiscard]] virtual Index longest_row() const = 0;
 
-    [[nodiscard]] Index id(Location location, const Site& site) const;
     /// As the grid's own tables give them.
-    [[nodiscard]] NeighbourIds neighbours(Location location, Index id) const;
+    [[nodiscard]] virtual NeighbourIds neighbours(Location location, Index id) const = 0;
 
-    [[nodiscard]] HaloPattern halo_pattern(Index depth, const Numbering& numbering) const;
+protected:
+    explicit Domain(const GridSource& source);
 
-private:
-    struct Source;
-
-    Domain(const Communicator& ranks, Mode mode, Index reach, const Source& source);
-
-    [[nodiscard]] Site on_lattice(const Site& site) const { return Site{tile_.i.begin, tile_.j.begin}.moved(site); }
-
-    std::string name_;
-    Partition partition_;
     int rank_;
     int part_;
-    Patch tile_;
-    std::optional<ByLocation<FilePoints>> file_;
+
+private:
+    std::string name_;
+    bool is_lattice_;
+    Counts counts_;
 };
 
 } // namespace torusbench

@@ -1,30 +1,42 @@
 #pragma once
 
-#include "domain/domain.hpp"
+#include "core/case.hpp"
+#include "domain/listed_domain.hpp"
+#include "domain/tile_domain.hpp"
+#include "parallel/communicator.hpp"
 
 #include <memory>
 #include <vector>
 
 namespace torusbench {
 
-/// Keeps each grid of a run, so that a file is read once however many cases use it.
+/// Keeps each grid of a run, so that a file is not read for every case. Asking is collective the first time.
 class DomainCache {
 public:
-    /// Collective the first time that a grid is asked for.
-    std::shared_ptr<const Domain> get(const Communicator& ranks, const GridChoice& grid, Mode mode, Index reach) {
-        for (const Entry& entry : entries_)
-            if (entry.grid == grid && entry.mode == mode && entry.reach >= reach) return entry.domain;
-        return entries_.emplace_back(Entry{grid, mode, reach, std::make_shared<const Domain>(ranks, grid, mode, reach)})
-            .domain;
+    /// A tile if the grid is a lattice, and else lists.
+    std::shared_ptr<const Domain> get(const Communicator& ranks, const Problem& problem, Index reach) {
+        return find_or_make(ranks, problem, reach, false);
     }
+
+    std::shared_ptr<const ListedDomain> listed(const Communicator& ranks, const Problem& problem, Index reach) {
+        return std::static_pointer_cast<const ListedDomain>(find_or_make(ranks, problem, reach, true));
+    }
+
+    /// Why a lattice's tiles cannot be held as lists too, which unlike them take memory. The same on all ranks.
+    std::optional<std::string> obstacle_to_lists(const Communicator& ranks, const Problem& problem, Index reach);
 
 private:
     struct Entry {
         GridChoice grid;
         Mode mode;
         Index reach;
+        bool listed;
         std::shared_ptr<const Domain> domain;
     };
+
+    [[nodiscard]] std::shared_ptr<const Domain> find(const Problem& problem, Index reach, bool listed) const;
+    std::shared_ptr<const Domain> find_or_make(const Communicator& ranks, const Problem& problem, Index reach,
+                                               bool listed);
 
     std::vector<Entry> entries_;
 };

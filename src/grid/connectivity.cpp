@@ -66,7 +66,9 @@ NeighbourIds Connectivity::neighbours(Location location, Index id) const {
 Diamond Connectivity::diamond(Index edge) const {
     const auto ends = edge_vertices[edge];
     const auto far = [&](int side) {
-        const auto corners = vertex_of_cell[adjacent_cell_of_edge[edge][side]];
+        const Index cell = adjacent_cell_of_edge[edge][side];
+        if (cell == Table::missing) return cell;
+        const auto corners = vertex_of_cell[cell];
         return std::accumulate(corners.begin(), corners.end(), Index{0}) - ends[0] - ends[1];
     };
     return {ends[0], ends[1], far(0), far(1)};

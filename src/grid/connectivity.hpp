@@ -12,7 +12,7 @@ namespace torusbench {
 
 /// A neighbour table, 0-based, with the slots of a row together.
 struct Table {
-    static constexpr std::int32_t missing = -1;
+    static constexpr std::int32_t missing = no_neighbour;
 
     const Relation* relation = nullptr;
     std::vector<std::int32_t> entries = {};
@@ -37,7 +37,7 @@ struct Connectivity {
     }
     [[nodiscard]] Index count(Location location) const;
     [[nodiscard]] bool on_boundary(Index edge) const;
-    /// Only for edges that are not on the boundary.
+    /// On the boundary, a far vertex is missing.
     [[nodiscard]] Diamond diamond(Index edge) const;
     [[nodiscard]] NeighbourIds neighbours(Location location, Index id) const;
 };

@@ -1,34 +1,54 @@
 #pragma once
 
-#include "grid/lattice.hpp"
+#include "core/parameters.hpp"
+#include "grid/relations.hpp"
+#include "grid/vector.hpp"
 
-#include <numbers>
+#include <memory>
 
 namespace torusbench {
 
-struct PlanePoint {
-    double x = 0;
-    double y = 0;
+struct Surface;
+
+struct EdgeMetrics {
+    double length = 0;
+    std::array<double, 2> to_cells; ///< from its middle to their centres; 0 for a missing one
+    Vector normal;                  ///< from the first cell to the second
+    Vector tangent;                 ///< a quarter turn clockwise from that
+    int orientation = 1;            ///< 1 if the tangent points from the first vertex to the second, and else -1
+
+    [[nodiscard]] double dual_length() const { return to_cells[0] + to_cells[1]; }
 };
 
-/// A lattice of equilateral triangles in the plane, in metres.
-struct TorusGeometry {
-    Lattice lattice;
+/// All that an ICON grid file says about a generated grid. Lengths are in metres.
+class Geometry {
+public:
+    static constexpr double earth_radius = 6371229;
+    static constexpr double flat_edge_length = 1000;
 
-    static constexpr double edge_length = 1000;
-    static constexpr double row_height = edge_length * std::numbers::sqrt3 / 2;
-    static constexpr double dual_edge_length = edge_length / std::numbers::sqrt3;
-    static constexpr double cell_area = edge_length * row_height / 2;
+    Geometry() = default;
+    Geometry(const Geometry&) = delete;
+    Geometry& operator=(const Geometry&) = delete;
+    virtual ~Geometry() = default;
 
-    [[nodiscard]] PlanePoint size() const;
-    /// The vertex, the middle of the edge or the centre of the cell, within the domain.
-    [[nodiscard]] PlanePoint position(Location location, const Site& site) const;
-    /// The nominal longitude and latitude that ICON's generator gives to a position.
-    [[nodiscard]] PlanePoint longitude_latitude(PlanePoint position) const;
-    /// The unit vector from an edge's first vertex to its second.
-    static PlanePoint tangent(int edge_kind);
-    /// The unit vector from an edge's first cell to its second.
-    static PlanePoint normal(int edge_kind);
+    [[nodiscard]] virtual Index count(Location location) const = 0;
+    [[nodiscard]] virtual Index neighbour(const Relation& relation, Index id, int slot) const = 0;
+
+    /// The vertex, the middle of the edge or the circumcentre of the cell. A sphere's have length 1.
+    [[nodiscard]] virtual Vector position(Location location, Index id) const = 0;
+    /// On a flat grid they are nominal.
+    [[nodiscard]] virtual std::array<double, 2> longitude_latitude(const Vector& position) const = 0;
+    /// Of a cell, or of a vertex's dual cell.
+    [[nodiscard]] virtual double area(Location location, Index id) const = 0;
+    [[nodiscard]] virtual EdgeMetrics edge(Index id) const = 0;
+
+    /// The global attributes that differ from grid to grid.
+    [[nodiscard]] virtual Values attributes() const = 0;
 };
+
+/// Equilateral triangles.
+std::unique_ptr<Geometry> geometry_of(const Lattice& lattice);
+/// It keeps a reference.
+std::unique_ptr<Geometry> geometry_of(const Surface& surface);
 
 } // namespace torusbench

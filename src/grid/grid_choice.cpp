@@ -2,7 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
-#include "grid/lattice.hpp"
+#include "grid/generators.hpp"
 
 #include <filesystem>
 
@@ -18,19 +18,51 @@ Extent parse_extent(const std::string& text, Index least, const std::string& wha
     return {side(0), side(1)};
 }
 
+Extent parse_refinement(const std::string& text) {
+    const std::string lower = lower_case(text);
+    const Names numbers = split(lower.starts_with('r') ? lower.substr(1) : "", 'b');
+    if (numbers.size() != 2) throw bad_input("a sphere needs a resolution such as R2B4, not '{}'", text);
+    return {parse_integer(numbers[0], 1, limits::table_entries, "n of sphere:RnBk"),
+            parse_integer(numbers[1], 0, limits::table_entries, "k of sphere:RnBk")};
+}
+
 } // namespace
 
 GridChoice parse_grid(const std::string& text) {
+    const Names generators{"torus", "plane", "sphere"};
     const auto colon = text.find(':');
-    const std::string generator = colon == std::string::npos ? "" : text.substr(0, colon);
+    const std::string generator = lower_case(colon == std::string::npos ? "" : text.substr(0, colon));
     std::error_code unreadable;
-    const bool is_file =
-        generator.empty() || text.find_first_of("./") != std::string::npos || std::filesystem::exists(text, unreadable);
-    if (text.find_first_not_of("0123456789xX") == std::string::npos && !std::filesystem::exists(text, unreadable))
-        throw bad_input("there is no grid file '{0}'; did you mean 'torus:{0}'?", text);
-    if (is_file && !same_name(generator, "torus")) return {GridChoice::Kind::file, {}, text};
-    find_name(generator, {"torus"}, "grid generator");
-    return {GridChoice::Kind::torus, icon_torus(parse_extent(text.substr(colon + 1), 0, "a torus")).extent(), {}};
+    const bool exists = std::filesystem::exists(text, unreadable);
+    const auto suggest = [&](const char* letters, const char* other) {
+        if (!exists && text.find_first_not_of(letters) == std::string::npos)
+            throw bad_input("there is no grid file '{0}'; did you mean '{1}:{0}'?", text, other);
+    };
+    suggest("0123456789xX", "torus");
+    suggest("0123456789rRbB", "sphere");
+    const bool is_file = generator.empty() || text.find_first_of("./") != std::string::npos || exists;
+    if (is_file && std::ranges::count(generators, generator) == 0) return {GridChoice::Kind::file, {}, text};
+
+    find_name(generator, generators, "grid generator");
+    const std::string size = text.substr(colon + 1);
+    if (generator == "torus")
+        return {GridChoice::Kind::torus, icon_torus(parse_extent(size, 0, "a torus")).extent(), {}};
+    GridChoice grid = generator == "plane" ? GridChoice{GridChoice::Kind::plane, parse_extent(size, 2, "a plane"), {}}
+                                           : GridChoice{GridChoice::Kind::sphere, parse_refinement(size), {}};
+    summarise(grid);
+    return grid;
+}
+
+std::string name_of(const GridChoice& grid) {
+    const auto [nx, ny] = grid.extent;
+    switch (grid.kind) {
+    case GridChoice::Kind::torus: return torus_name(grid.extent);
+    case GridChoice::Kind::tile: return fmt::format("tile {}x{}", nx, ny);
+    case GridChoice::Kind::plane: return fmt::format("plane:{}x{}", nx, ny);
+    case GridChoice::Kind::sphere: return fmt::format("sphere:R{}B{}", nx, ny);
+    case GridChoice::Kind::file: break;
+    }
+    return grid.path;
 }
 
 GridChoice parse_tile(const std::string& text) { return {GridChoice::Kind::tile, parse_extent(text, 1, "--tile"), {}}; }

@@ -20,6 +20,13 @@ void for_each_halo_vertex(const Patch& tile, Index depth, Visit visit) {
 
 } // namespace
 
+void check_can_share(Index vertices, int parts) {
+    if (parts > vertices)
+        throw bad_input("{} ranks cannot share a grid of {} vertices. Use fewer ranks, a larger grid or "
+                        "--mode replicate",
+                        parts, vertices);
+}
+
 Partition::Partition(const Lattice& lattice, int parts, int strips) : lattice_(lattice), parts_(parts) {
     // Each strip has one row, and the other rows go by the strips' numbers of tiles.
     for (int strip = 0; strip <= strips; ++strip)
@@ -27,10 +34,7 @@ Partition::Partition(const Lattice& lattice, int parts, int strips) : lattice_(l
 }
 
 Partition::Partition(const Lattice& lattice, int parts) : lattice_(lattice), parts_(parts) {
-    if (parts > lattice.count(Location::vertex))
-        throw bad_input("{} ranks cannot share a grid of {} vertices. Use fewer ranks, a larger grid or "
-                        "--mode replicate",
-                        parts, lattice.count(Location::vertex));
+    check_can_share(lattice.count(Location::vertex), parts);
     const double square = std::sqrt(parts * static_cast<double>(lattice.nx) / static_cast<double>(lattice.ny));
     const auto possible = [&](double strips) {
         return static_cast<int>(

@@ -8,6 +8,9 @@
 
 namespace torusbench {
 
+/// Throws unless each part can have a vertex.
+void check_can_share(Index vertices, int parts);
+
 /// A lattice cut along i into strips, and each strip along j into tiles. Strips may hold different
 /// numbers of tiles, with widths to match, which keeps tiles near square for a prime rank count too.
 class Partition {

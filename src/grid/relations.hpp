@@ -60,6 +60,9 @@ inline constexpr Relation cells_of_vertex{"cells_of_vertex", Location::vertex, L
 
 } // namespace relations
 
+/// What a slot holds at a pentagon or on the boundary.
+inline constexpr std::int32_t no_neighbour = -1;
+
 /// An edge's two vertices, then the far vertices of its first and second cell.
 using Diamond = std::array<Index, 4>;
 

@@ -9,9 +9,18 @@ Exchange::Exchange(const Communicator& ranks, const HaloPattern& pattern, std::s
                    const NamedStrategy& strategy)
     : all_ranks_(ranks), ranks_(Communicator::copy_of(ranks.handle())), name_(strategy.name) {
     ranks.together([&] {
+        // Strategies are promised that no message is empty, though edges and cells may go one way only.
+        fillers_.resize(pattern.size() * 2 * fields.size());
+        auto filler = fillers_.begin();
+        const auto message_for = [&](std::span<const Index> points) {
+            if (!points.empty()) return message_of(fields, points);
+            std::vector<FieldView> stand_ins;
+            for (const FieldView& field : fields) stand_ins.push_back({{field.type, kfirst_layout(1, 1)}, &*filler++});
+            return message_of(stand_ins, std::vector<Index>{0});
+        };
         for (const HaloNeighbour& points : pattern) {
             Neighbour& neighbour = points.rank == ranks.rank() ? itself_ : neighbours_.emplace_back();
-            neighbour = {points.rank, message_of(fields, points.send), message_of(fields, points.receive)};
+            neighbour = {points.rank, message_for(points.send), message_for(points.receive)};
             scratch_.resize(std::max<std::size_t>(scratch_.size(), neighbour.send.bytes));
         }
     });

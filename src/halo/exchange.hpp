@@ -52,6 +52,7 @@ private:
     std::vector<Neighbour> neighbours_;
     Neighbour itself_;
     std::vector<std::byte> scratch_;
+    std::vector<double> fillers_; ///< what a message holds that would be empty
     PhaseSeconds* times_ = nullptr;
     std::unique_ptr<HaloStrategy> strategy_;
 };

@@ -38,4 +38,9 @@ Strategies halo_strategies(const Strategies& others) {
     return all;
 }
 
+NamedStrategy strategy_of(const Case& wanted, const Strategies& strategies) {
+    if (!wanted.times_halo()) return set_up_strategy();
+    return strategies[find_name(wanted.halo, names_of(strategies), "halo strategy")];
+}
+
 } // namespace torusbench

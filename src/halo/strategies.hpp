@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/case.hpp"
 #include "core/text.hpp"
 
 #include <torusbench/torusbench.hpp>
@@ -29,5 +30,8 @@ std::unique_ptr<HaloStrategy> make_shared_memory(Halo& halo);
 
 /// As if each `ranks_per_node` consecutive ranks were a node of their own, which lets one node test both paths.
 std::unique_ptr<HaloStrategy> make_shared_in_groups(Halo& halo, int ranks_per_node);
+
+/// The one that a case times, or `set_up_strategy` if it times none.
+NamedStrategy strategy_of(const Case& wanted, const Strategies& strategies);
 
 } // namespace torusbench

@@ -2,9 +2,6 @@
 
 #include "core/limits.hpp"
 #include "core/seeded.hpp"
-#include "grid/geometry.hpp"
-#include "grid/partition.hpp"
-#include "grid/relations.hpp"
 #include "io/netcdf_writer.hpp"
 
 #include <numeric>
@@ -18,7 +15,7 @@ class Contents {
 public:
     using ValueAt = std::function<double(Index point, int row)>;
 
-    explicit Contents(const Lattice& lattice) : lattice_(lattice), geometry_{lattice} {
+    explicit Contents(const Geometry& grid) : grid_(grid) {
         add_tables();
         add_coordinates(Location::vertex, "v", "cartesian_{}_vertices");
         add_coordinates(Location::edge, "e", "edge_middle_cartesian_{}");
@@ -29,32 +26,20 @@ public:
         add_refinement(Location::cell, "c", {"cell_grf", 14}, 9, -4);
     }
 
-    /// Of the vertices, whose edges and cells go with them. Memory order is that of the kfirst variants.
-    void add_ownership(const Partition& partition) {
-        const auto vertex = [this](Index id) { return lattice_.site(Location::vertex, id); };
+    void add_ownership(const Ownership& ownership) {
         const Dimension vertices = all(Location::vertex);
-        add({"owner_of_vertex", ValueType::int32, {vertices}},
-            [=](Index id, int) { return partition.owner(vertex(id)); });
-        add({"memory_order_of_vertex", ValueType::int32, {vertices}}, [=](Index id, int) {
-            const Patch tile = partition.tile(partition.owner(vertex(id)));
-            const Numbering numbering = number_tile(tile.extent(), Location::vertex, 1, PointOrder::per_vertex);
-            return static_cast<double>(numbering.at({vertex(id).i - tile.i.begin, vertex(id).j - tile.j.begin}));
-        });
-        // A tile's halo holds this vertex just when that tile lies a step away.
-        static constexpr std::array<Site, 8> around{
-            {{-1, -1}, {-1, 0}, {-1, 1}, {0, -1}, {0, 1}, {1, -1}, {1, 0}, {1, 1}}};
-        add({"halo_ranks_of_vertex", ValueType::int32, {{"halo_slot", around.size()}, vertices}},
-            [=](Index id, int slot) {
-                const Site beside = vertex(id).moved(around.at(slot));
-                return partition.tile(partition.owner(vertex(id))).contains(beside) ? -1 : partition.owner(beside);
-            });
+        add({"owner_of_vertex", ValueType::int32, {vertices}}, [&](Index id, int) { return ownership.owner(id); });
+        add({"memory_order_of_vertex", ValueType::int32, {vertices}},
+            [&](Index id, int) { return static_cast<double>(ownership.memory_order(id)); });
+        add({"halo_ranks_of_vertex", ValueType::int32, {{"halo_slot", ownership.halo_slots}, vertices}},
+            ownership.halo_rank);
     }
 
     std::vector<VariableDefinition> variables;
     std::vector<ValueAt> values;
 
 private:
-    [[nodiscard]] Dimension all(Location location) const { return {name_of(location), lattice_.count(location)}; }
+    [[nodiscard]] Dimension all(Location location) const { return {name_of(location), grid_.count(location)}; }
 
     void add(VariableDefinition variable, ValueAt value) {
         variables.push_back(std::move(variable));
@@ -70,22 +55,19 @@ private:
             std::move(value));
     }
 
-    /// +1 where the point is the first that its edge names in `back`, and -1 otherwise.
+    /// +1 where the point is the first that its edge names in `back`, -1 where it is the second, and 0 without an edge.
     void add_orientation(std::string name, const Relation& to_edge, const Relation& back) {
         add_by_slot(std::move(name), to_edge, [this, &to_edge, &back](Index point, int slot) {
-            return back.neighbour(lattice_, to_edge.neighbour(lattice_, point, slot), 0) == point ? 1 : -1;
+            const Index edge = grid_.neighbour(to_edge, point, slot);
+            return edge == no_neighbour ? 0 : grid_.neighbour(back, edge, 0) == point ? 1 : -1;
         });
     }
 
     /// Three variables, with x, y and z in the place of the braces.
-    void add_vector(const std::string& pattern, Location location, const std::function<PlanePoint(Site)>& vector) {
-        const auto name = [&](char axis) { return fmt::format(fmt::runtime(pattern), axis); };
-        for (const bool is_x : {true, false})
-            add({name(is_x ? 'x' : 'y'), ValueType::float64, {all(location)}}, [=, this](Index point, int) {
-                const PlanePoint value = vector(lattice_.site(location, point));
-                return is_x ? value.x : value.y;
-            });
-        add_constant(name('z'), ValueType::float64, {all(location)}, 0);
+    void add_vector(const std::string& pattern, Location location, const std::function<Vector(Index)>& vector) {
+        for (const auto& axis : {std::pair{'x', &Vector::x}, {'y', &Vector::y}, {'z', &Vector::z}})
+            add({fmt::format(fmt::runtime(pattern), axis.first), ValueType::float64, {all(location)}},
+                [=](Index point, int) { return vector(point).*axis.second; });
     }
 
     void add_tables() {
@@ -93,77 +75,88 @@ private:
         for (const Relation* relation : {&edge_vertices, &adjacent_cell_of_edge, &vertex_of_cell, &edge_of_cell,
                                          &neighbor_cell_index, &edges_of_vertex, &vertices_of_vertex, &cells_of_vertex})
             add_by_slot(relation->name, *relation, [this, relation](Index point, int slot) {
-                return static_cast<double>(relation->neighbour(lattice_, point, slot) + 1);
+                return static_cast<double>(grid_.neighbour(*relation, point, slot) + 1);
             });
         add_orientation("orientation_of_normal", edge_of_cell, adjacent_cell_of_edge);
         add_orientation("edge_orientation", edges_of_vertex, edge_vertices);
-        add_constant("edge_system_orientation", ValueType::int32, {all(Location::edge)}, 1);
+        add({"edge_system_orientation", ValueType::int32, {all(Location::edge)}},
+            [this](Index edge, int) { return grid_.edge(edge).orientation; });
     }
 
     void add_coordinates(Location location, const std::string& letter, const std::string& cartesian) {
-        add_vector(cartesian, location, [=, this](Site site) { return geometry_.position(location, site); });
-        for (const bool is_longitude : {true, false})
-            add({letter + (is_longitude ? "lon" : "lat"), ValueType::float64, {all(location)}, {{"units", "radian"}}},
+        add_vector(cartesian, location, [=, this](Index point) { return grid_.position(location, point); });
+        for (const int angle : {0, 1})
+            add({letter + (angle == 0 ? "lon" : "lat"), ValueType::float64, {all(location)}, {{"units", "radian"}}},
                 [=, this](Index point, int) {
-                    const PlanePoint angles =
-                        geometry_.longitude_latitude(geometry_.position(location, lattice_.site(location, point)));
-                    return is_longitude ? angles.x : angles.y;
+                    return grid_.longitude_latitude(grid_.position(location, point))[angle];
                 });
     }
 
     void add_metrics() {
-        using G = TorusGeometry;
         constexpr ValueType real = ValueType::float64;
         const Dimension edges = all(Location::edge);
-        add_constant("cell_area", real, {all(Location::cell)}, G::cell_area);
-        add_constant("dual_area", real, {all(Location::vertex)}, 2 * G::cell_area);
-        add_constant("edge_length", real, {edges}, G::edge_length);
-        add_constant("dual_edge_length", real, {edges}, G::dual_edge_length);
-        add_constant("edge_vert_distance", real, {{"nc", 2}, edges}, G::edge_length / 2);
-        add_constant("edge_cell_distance", real, {{"nc", 2}, edges}, G::dual_edge_length / 2);
-        add_vector("edge_primal_normal_cartesian_{}", Location::edge, [](Site edge) { return G::normal(edge.kind); });
-        add_vector("edge_dual_normal_cartesian_{}", Location::edge, [](Site edge) { return G::tangent(edge.kind); });
+        const Dimension sides{"nc", 2};
+        add({"cell_area", real, {all(Location::cell)}},
+            [this](Index id, int) { return grid_.area(Location::cell, id); });
+        add({"dual_area", real, {all(Location::vertex)}},
+            [this](Index id, int) { return grid_.area(Location::vertex, id); });
+        add({"edge_length", real, {edges}}, [this](Index id, int) { return grid_.edge(id).length; });
+        add({"dual_edge_length", real, {edges}}, [this](Index id, int) { return grid_.edge(id).dual_length(); });
+        add({"edge_vert_distance", real, {sides, edges}}, [this](Index id, int) { return grid_.edge(id).length / 2; });
+        add({"edge_cell_distance", real, {sides, edges}},
+            [this](Index id, int side) { return grid_.edge(id).to_cells.at(side); });
+        add_vector("edge_primal_normal_cartesian_{}", Location::edge,
+                   [this](Index id) { return grid_.edge(id).normal; });
+        add_vector("edge_dual_normal_cartesian_{}", Location::edge,
+                   [this](Index id) { return grid_.edge(id).tangent; });
     }
 
-    /// ICON's zones for a grid without nests or boundaries, as its generator writes them for a torus.
+    /// ICON's zones for a grid without nests or boundaries, as its generator writes them.
     void add_refinement(Location location, const std::string& letter, const Dimension& zones, Index inner_zones,
                         double control) {
         add_constant("refin_" + letter + "_ctrl", ValueType::int32, {all(location)}, control);
-        const auto count = static_cast<double>(lattice_.count(location));
+        const auto count = static_cast<double>(grid_.count(location));
         for (const int start : {1, 0})
             add({(start == 1 ? "start_idx_" : "end_idx_") + letter, ValueType::int32, {{"max_chdom", 1}, zones}},
                 [=](Index zone, int) { return (zone < inner_zones ? count : 0) + start; });
     }
 
-    Lattice lattice_;
-    TorusGeometry geometry_;
+    const Geometry& grid_;
 };
 
-/// The same for the same lattice, as a version 8 UUID.
-std::string uuid_of(const Lattice& lattice) {
-    const Seeded seeded = Seeded(lattice.nx).branch(lattice.ny).branch(lattice.shift);
+/// The same for the same grid, as a version 8 UUID. The last vertex's neighbour tells a torus's shift.
+std::string uuid_of(const Geometry& grid) {
+    const Index last = grid.count(Location::vertex) - 1;
+    const Seeded seeded =
+        Seeded(last).branch(to_text(grid.attributes())).branch(grid.neighbour(relations::vertices_of_vertex, last, 1));
     const auto digits = [&](Index n, unsigned count) { return seeded.bits(n) >> (64 - 4 * count); };
     return fmt::format("{:08x}-{:04x}-8{:03x}-8{:03x}-{:012x}", digits(0, 8), digits(1, 4), digits(2, 3), digits(3, 3),
                        digits(4, 12));
 }
 
-Values attributes_of(const Lattice& lattice) {
-    using G = TorusGeometry;
-    const PlanePoint size = G{lattice}.size();
-    return {{"title", "ICON grid description"},
-            {"source", "torusbench"},
-            {"uuidOfHGrid", uuid_of(lattice)},
-            {"grid_geometry", Index{2}},
-            {"grid_cell_type", Index{3}},
-            {"grid_root", Index{2}},
-            {"grid_level", Index{0}},
-            {"domain_length", size.x},
-            {"domain_height", size.y},
-            {"mean_edge_length", G::edge_length},
-            {"mean_dual_edge_length", G::dual_edge_length},
-            {"mean_cell_area", G::cell_area},
-            {"mean_dual_cell_area", 2 * G::cell_area},
-            {"sphere_radius", 6371229.0}};
+Values attributes_of(const Geometry& grid) {
+    const auto mean = [&](Location location, auto value_at) {
+        double sum = 0;
+        for (Index id = 0; id < grid.count(location); ++id) sum += value_at(id);
+        return sum / static_cast<double>(grid.count(location));
+    };
+    const auto mean_area = [&](Location location) {
+        return mean(location, [&](Index id) { return grid.area(location, id); });
+    };
+    Values attributes = grid.attributes();
+    attributes.insert(
+        {{"title", "ICON grid description"},
+         {"source", "torusbench"},
+         {"uuidOfHGrid", uuid_of(grid)},
+         {"grid_cell_type", Index{3}},
+         {"grid_root", Index{2}},
+         {"grid_level", Index{0}},
+         {"mean_edge_length", mean(Location::edge, [&](Index id) { return grid.edge(id).length; })},
+         {"mean_dual_edge_length", mean(Location::edge, [&](Index id) { return grid.edge(id).dual_length(); })},
+         {"mean_cell_area", mean_area(Location::cell)},
+         {"mean_dual_cell_area", mean_area(Location::vertex)},
+         {"sphere_radius", Geometry::earth_radius}});
+    return attributes;
 }
 
 void write_part(const Communicator& ranks, const Contents& contents, std::size_t variable, const PutValues& put) {
@@ -183,19 +176,26 @@ void write_part(const Communicator& ranks, const Contents& contents, std::size_t
 
 } // namespace
 
+void export_grid(const Communicator& ranks, const Geometry& grid, const std::optional<Ownership>& ownership,
+                 const std::string& path) {
+    Contents contents(grid);
+    if (ownership) contents.add_ownership(*ownership);
+    write_netcdf(ranks, path, contents.variables, attributes_of(grid), [&](const PutValues& put) {
+        for (std::size_t variable = 0; variable < contents.variables.size(); ++variable)
+            write_part(ranks, contents, variable, put);
+    });
+}
+
 void export_grid(const Communicator& ranks, const Lattice& lattice, const std::string& path) {
     ranks.together([&] {
         if (lattice.count(Location::edge) >= limits::table_entries)
             throw bad_input("{} has {} edges, more than a grid file's 32-bit tables can number",
                             torus_name(lattice.extent()), lattice.count(Location::edge));
     });
-    Contents contents(lattice);
+    std::optional<Ownership> ownership;
     if (ranks.size() > 1 && ranks.size() <= lattice.count(Location::vertex))
-        contents.add_ownership(Partition(lattice, ranks.size()));
-    write_netcdf(ranks, path, contents.variables, attributes_of(lattice), [&](const PutValues& put) {
-        for (std::size_t variable = 0; variable < contents.variables.size(); ++variable)
-            write_part(ranks, contents, variable, put);
-    });
+        ownership = ownership_of(Partition(lattice, ranks.size()));
+    export_grid(ranks, *geometry_of(lattice), ownership, path);
 }
 
 } // namespace torusbench

@@ -1,14 +1,19 @@
 #pragma once
 
-#include "grid/lattice.hpp"
+#include "grid/geometry.hpp"
+#include "grid/ownership.hpp"
 #include "parallel/communicator.hpp"
 
+#include <optional>
 #include <string>
 
 namespace torusbench {
 
-/// Writes the lattice as an ICON grid file, in the numbering of ICON's generator. Each rank writes a part.
-/// Several ranks add how they would share it, if each can have a vertex.
+/// Writes an ICON grid file. Each rank writes a part.
+void export_grid(const Communicator& ranks, const Geometry& grid, const std::optional<Ownership>& ownership,
+                 const std::string& path);
+
+/// In the numbering of ICON's generator. Several ranks add how they would share it, if each can have a vertex.
 void export_grid(const Communicator& ranks, const Lattice& lattice, const std::string& path);
 
 } // namespace torusbench

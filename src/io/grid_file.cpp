@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
+#include "grid/grid_choice.hpp"
 #include "io/netcdf_reader.hpp"
 #include "parallel/memory.hpp"
 
@@ -45,9 +46,7 @@ Connectivity read_tables(const NetcdfReader& file) {
         // As much again serves the lattice map and the ranks' shares.
         needed += 2 * array.points * array.rows * Bytes{sizeof(std::int32_t)};
     }
-    if (const Bytes available = available_memory(); needed > available)
-        throw failure("too little memory to read {}: it needs {}, and {} is available", file.label(),
-                      format_bytes(static_cast<double>(needed)), format_bytes(static_cast<double>(available)));
+    require_memory(needed, "read " + file.label());
     for (Table* table : grid.tables()) read_table(file, find_table(file, *table->relation), *table);
 
     // edge_vertices has no gaps, so a 0 there shows a 0-based file, unless the last vertex shows otherwise.
@@ -72,12 +71,10 @@ GridFile read_grid_file(const std::string& path) {
     return grid;
 }
 
-const LatticeMap& require_lattice(const GridFile& file, const std::string& path) {
-    if (!file.lattice_map)
-        throw bad_input("grid file '{}' holds a {} grid that is no regular lattice. Use an ICON torus, or --grid "
-                        "torus:NXxNY",
-                        path, name_of(summarise(file.tables).kind));
-    return *file.lattice_map;
+Surface generate_within_memory(const GridChoice& grid) {
+    constexpr Bytes per_vertex = 320; // the tables as they grow, the cells and the positions
+    require_memory(per_vertex * summarise(grid).vertices, "generate " + name_of(grid));
+    return generate(grid);
 }
 
 } // namespace torusbench

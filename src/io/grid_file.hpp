@@ -1,5 +1,6 @@
 #pragma once
 
+#include "grid/generators.hpp"
 #include "grid/recognition.hpp"
 
 #include <optional>
@@ -15,7 +16,7 @@ struct GridFile {
 /// Reads and checks an ICON grid file on this rank alone.
 GridFile read_grid_file(const std::string& path);
 
-/// The file's lattice, or an error that says what else it holds.
-const LatticeMap& require_lattice(const GridFile& file, const std::string& path);
+/// A plane or a sphere, unless this rank lacks the memory for it.
+Surface generate_within_memory(const GridChoice& grid);
 
 } // namespace torusbench

@@ -2,8 +2,8 @@
 
 #include "kernels/lanes.hpp"
 
-// Traversals of fields whose levels lie together. Points are numbered per orientation, and fields at one
-// location have one level stride. Table and strided access differ only in their `Run`.
+// Traversals of fields whose levels lie together. For strides, points are numbered per orientation; fields at one
+// location have one level stride. The accesses differ only in their kind of run.
 
 namespace torusbench {
 
@@ -22,9 +22,10 @@ struct StridedRun {
 };
 
 /// Consecutive rows of an ifirst table.
+template <class Entry>
 struct TableRun {
     Range points;
-    const std::int32_t* table;
+    const Entry* table;
     Index slot_stride;
 
     [[nodiscard]] TORUSBENCH_INLINE Index neighbour(Index point, int slot) const {
@@ -37,27 +38,58 @@ struct TableRun {
     }
 };
 
+/// Consecutive rows of a compressed table.
+template <class Stencil>
+struct PatternRun {
+    Range points;
+    const std::uint16_t* pattern_of;
+    const std::int32_t* patterns;
+
+    [[nodiscard]] TORUSBENCH_INLINE Index neighbour(Index point, int slot) const {
+        return point + patterns[pattern_of[point] * slots_of<Stencil> + slot];
+    }
+};
+
 template <class Stencil, Access access, class Visit>
 TORUSBENCH_INLINE void for_each_run(const StencilArguments& arguments, const Region& region, Visit visit) {
+    const FieldView& table = arguments.table;
     if constexpr (access == Access::table) {
         for (const Range rows : region.table_rows)
-            visit(TableRun{rows, arguments.table.as<const std::int32_t>(), arguments.table.layout.level_stride});
+            visit(TableRun<EntryOf<Stencil>>{rows, table.as<const EntryOf<Stencil>>(), table.layout.level_stride});
+    } else if constexpr (access == Access::compressed) {
+        for (const Range rows : region.table_rows)
+            visit(PatternRun<Stencil>{rows, table.as<const std::uint16_t>(),
+                                      arguments.patterns.as<const std::int32_t>()});
     } else {
-        for (const Patch patch : region.patches)
+        const auto run_of = [](Range points, auto neighbour_of_first) TORUSBENCH_INLINE_LAMBDA {
+            return StridedRun<Stencil>{points, array_of<slots_of<Stencil>>([&](int slot) TORUSBENCH_INLINE_LAMBDA {
+                                           return neighbour_of_first(slot) - points.begin;
+                                       })};
+        };
+        const auto in_patch = [&](const Site& start, Index length) TORUSBENCH_INLINE_LAMBDA {
+            const Index first = arguments.target.at(start);
+            return run_of({first, first + length}, [&](int slot) TORUSBENCH_INLINE_LAMBDA {
+                return arguments.source.at(start.moved(Stencil::steps[start.kind][slot]));
+            });
+        };
+        const auto listed = [&](const Run& run) TORUSBENCH_INLINE_LAMBDA {
+            return run_of(run.points, [&](int slot) TORUSBENCH_INLINE_LAMBDA { return run.neighbours[0][slot]; });
+        };
+        // One loop for patches and runs, so that `visit` is inlined once.
+        const Index patches = std::ssize(region.patches);
+        for (Index n = 0; n < patches + std::ssize(region.runs); ++n) {
+            const Patch patch = n < patches ? region.patches[n] : Patch{{0, 1}, {}};
+            const Index kinds = n < patches ? std::ssize(Stencil::steps) : 1;
             for (Index i = patch.i.begin; i < patch.i.end; ++i)
-                for (int kind = 0; kind < std::ssize(Stencil::steps); ++kind) {
-                    const Site start{i, patch.j.begin, kind};
-                    const Index first = arguments.target.at(start);
-                    visit(StridedRun<Stencil>{
-                        {first, first + patch.j.size()}, array_of<slots_of<Stencil>>([&](int slot) {
-                            return arguments.source.at(start.moved(Stencil::steps[kind][slot])) - first;
-                        })});
-                }
+                for (int kind = 0; kind < kinds; ++kind)
+                    visit(n < patches ? in_patch({i, patch.j.begin, kind}, patch.j.size())
+                                      : listed(region.runs[n - patches]));
+        }
     }
 }
 
-template <class Stencil, class Run>
-TORUSBENCH_INLINE NeighboursOf<Stencil> neighbours_in(const Run& run, Index point) {
+template <class Stencil, class AnyRun>
+TORUSBENCH_INLINE NeighboursOf<Stencil> neighbours_in(const AnyRun& run, Index point) {
     return array_of<slots_of<Stencil>>([&](int slot) TORUSBENCH_INLINE_LAMBDA { return run.neighbour(point, slot); });
 }
 
@@ -73,7 +105,7 @@ struct IfirstPlain {
             for_each_run<Stencil, access>(arguments, region, [&](const auto run) TORUSBENCH_INLINE_LAMBDA {
                 TORUSBENCH_INDEPENDENT
                 for (Index point = run.points.begin; point < run.points.end; ++point)
-                    operands.compute(operands.coefficients_at(point, coefficient_stride),
+                    operands.compute(operands.coefficients_at(point, coefficient_stride, point, coefficient_stride),
                                      neighbours_in<Stencil>(run, point), source, target + point, level);
             });
         }
@@ -113,8 +145,8 @@ private:
         return {begin, std::max(points.end & -lanes, begin)};
     }
 
-    template <class Run>
-    static void run_column(const StencilArguments& arguments, const Run& run, Index point) {
+    template <class AnyRun>
+    static void run_column(const StencilArguments& arguments, const AnyRun& run, Index point) {
         const Operands<Stencil> operands(arguments);
         const auto weights = operands.coefficients_at(arguments.coefficients.layout.offset(point), lanes);
         for (Index level = 0; level < operands.levels; ++level)

@@ -11,7 +11,16 @@
 
 namespace torusbench {
 
-enum class Access { table, strided };
+/// How a variant finds a neighbour.
+enum class Access {
+    table,
+    strided,
+    hybrid,     ///< the strided kernel on a region's runs, and the table kernel on the rest
+    periodic,   ///< the strided kernel, with a numbering that wraps
+    compressed, ///< a number for each point, into a small table of the neighbours' offsets
+    gtfn        ///< a table, through GridTools
+};
+
 enum class Arrangement { ifirst, kfirst, nproma };
 enum class Stores { normal, streaming };
 
@@ -30,6 +39,9 @@ struct StencilArguments {
     Bytes prefetch = 0;     ///< how far ahead vector kernels fetch
     /// What a later call will need, stored like a local field. kfirst vector kernels fetch it as they go.
     const void* upcoming = nullptr;
+    /// With `e2ecv`: where each slot's first coefficient lies, stored like `table`.
+    FieldView coefficient_table = {};
+    FieldView patterns = {}; ///< kfirst, if the table is compressed
 
     [[nodiscard]] const Layout& target_layout() const { return outputs.front().layout; }
 };
@@ -44,6 +56,13 @@ struct KernelChoice {
     Precision precision = Precision::all_double;
     Stores stores = Stores::normal;
     bool loop_exchange = false; ///< for nproma
+    ValueType index = ValueType::int32;
+    bool e2ecv = false; ///< the slots' coefficients are found through a table too
+
+    /// Whether it is one of those that exist only as plain loops in double.
+    [[nodiscard]] bool is_table_study() const {
+        return access == Access::compressed || access == Access::gtfn || index != ValueType::int32 || e2ecv;
+    }
 };
 
 /// A stencil for code that does not know its type.
@@ -54,8 +73,11 @@ struct StencilInfo {
     /// Turns a point's coefficients into the `folded` that the `simd` kernels take, if they take others.
     void (*fold)(std::span<double>) = nullptr;
     Index folded = 0;
+    /// Only nabla4 has these.
+    StencilKernel (*table_study)(Arrangement, const KernelChoice&) = nullptr;
 
     [[nodiscard]] StencilKernel kernel(Arrangement arrangement, const KernelChoice& choice) const {
+        if (choice.is_table_study()) return table_study(arrangement, choice);
         return kernels[static_cast<std::size_t>(arrangement)](choice);
     }
 };
@@ -65,6 +87,9 @@ StencilInfo interpolate_stencil();
 StencilInfo verts2cells_stencil();
 StencilInfo smagorinsky_stencil();
 StencilInfo wind_update_stencil();
+
+/// Nothing if the build found no GridTools.
+StencilKernel nabla4_gtfn_kernel();
 
 /// What this build's kernels run on.
 struct VectorUnit {

@@ -2,7 +2,7 @@
 
 #include "kernels/lanes.hpp"
 
-// Traversals of fields whose columns lie together. Points are numbered per vertex, and coefficients and
+// Traversals of fields whose columns lie together. For strides, points are numbered per vertex. Coefficients and
 // tables are kfirst too. Table and strided access differ only in their `Columns`.
 
 namespace torusbench {
@@ -29,7 +29,7 @@ struct ColumnShifts {
 template <class Stencil>
 struct TableColumns {
     Range points;
-    const std::int32_t* table;
+    const EntryOf<Stencil>* table;
 
     TORUSBENCH_INLINE ColumnShifts<Stencil> next(Index point, Index levels) const {
         const auto* row = table + point * slots_of<Stencil>;
@@ -65,24 +65,27 @@ template <class Stencil, Access access, class Visit>
 void for_each_run_of_columns(const StencilArguments& arguments, const Region& region, Visit visit) {
     if constexpr (access == Access::table) {
         for (const Range rows : region.table_rows)
-            visit(TableColumns<Stencil>{rows, arguments.table.as<const std::int32_t>()});
+            visit(TableColumns<Stencil>{rows, arguments.table.as<const EntryOf<Stencil>>()});
     } else {
         constexpr int kinds = StridedColumns<Stencil>::kinds;
         const Index levels = arguments.target_layout().levels;
+        const auto visit_run = [&](Range points, auto neighbour) {
+            const auto by_kind = array_of<kinds>([&](int kind) {
+                return ColumnShifts<Stencil>::between(
+                    points.begin + kind, [&](int slot) { return neighbour(kind, slot); }, levels);
+            });
+            visit(StridedColumns<Stencil>{points, by_kind.data(), (arguments.source.j_stride - kinds) * levels});
+        };
         for (const Patch patch : region.patches)
             for (Index i = patch.i.begin; i < patch.i.end; ++i) {
                 const Site start{i, patch.j.begin};
                 const Index first = arguments.target.at(start);
-                const auto by_kind = array_of<kinds>([&](int kind) {
-                    const auto neighbour = [&](int slot) {
-                        return arguments.source.at(start.moved(Stencil::steps[kind][slot]));
-                    };
-                    return ColumnShifts<Stencil>::between(first + kind, neighbour, levels);
+                visit_run({first, first + kinds * patch.j.size()}, [&](int kind, int slot) {
+                    return arguments.source.at(start.moved(Stencil::steps[kind][slot]));
                 });
-                visit(StridedColumns<Stencil>{{first, first + kinds * patch.j.size()},
-                                              by_kind.data(),
-                                              (arguments.source.j_stride - kinds) * levels});
             }
+        for (const Run& run : region.runs)
+            visit_run(run.points, [&](int kind, int slot) { return run.neighbours[kind][slot]; });
     }
 }
 
@@ -97,7 +100,8 @@ struct KfirstPlain {
         const Operands<Stencil> operands(arguments);
         const Index levels = operands.levels;
         for (Index point = columns.points.begin; point < columns.points.end; ++point) {
-            const auto weights = operands.coefficients_at(point * Stencil::coefficients, 1);
+            const auto weights =
+                operands.coefficients_at(point * Stencil::coefficients, 1, point * slots_of<Stencil>, 1);
             const auto shifts = columns.next(point, levels).slots;
             TORUSBENCH_INDEPENDENT
             for (Index at = point * levels; at < (point + 1) * levels; ++at)

@@ -18,9 +18,9 @@ void run_nproma(const StencilArguments& arguments, const Region& region) {
             const Index start = block * nproma;
             const Index first = std::max<Index>(rows.begin - start, 0);
             const Index last = std::min(rows.end - start, nproma);
-            const auto* table = arguments.table.as<const std::int32_t>() + start * 2 * slots;
+            const auto* table = arguments.table.as<const EntryOf<Stencil>>() + start * 2 * slots;
             const auto weights_of = [&](Index n) TORUSBENCH_INLINE_LAMBDA {
-                return operands.coefficients_at(start * Stencil::coefficients + n, nproma);
+                return operands.coefficients_at(start * Stencil::coefficients + n, nproma, start * slots + n, nproma);
             };
             const auto neighbours_of = [&](Index n) TORUSBENCH_INLINE_LAMBDA {
                 return array_of<slots>([&](Index slot) TORUSBENCH_INLINE_LAMBDA {

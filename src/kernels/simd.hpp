@@ -13,6 +13,7 @@
 #include <hwy/highway.h>
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <type_traits>
 
@@ -39,14 +40,18 @@ TORUSBENCH_INLINE Vector<Real> broadcast(Real value) {
     return hn::Set(Tag<Real>{}, value);
 }
 
-/// Widens where `Stored` is narrower than `Real`.
-template <class Real, class Stored>
-TORUSBENCH_INLINE Vector<Real> load(const Stored* from) {
-    const auto stored = hn::LoadU(hn::Rebind<Stored, Tag<Real>>{}, from);
+template <class Real, class Stored, class Narrow>
+TORUSBENCH_INLINE Vector<Real> widened(Narrow stored) {
     if constexpr (std::is_same_v<Real, Stored>)
         return stored;
     else
         return hn::PromoteTo(Tag<Real>{}, stored);
+}
+
+/// Widens where `Stored` is narrower than `Real`.
+template <class Real, class Stored>
+TORUSBENCH_INLINE Vector<Real> load(const Stored* from) {
+    return widened<Real, Stored>(hn::LoadU(hn::Rebind<Stored, Tag<Real>>{}, from));
 }
 
 template <class Real>
@@ -59,13 +64,25 @@ TORUSBENCH_INLINE Vector<Real> from_zero_to(Vector<Real> limit, Vector<Real> vec
     return hn::Min(hn::Max(vector, hn::Zero(Tag<Real>{})), limit);
 }
 
+/// Joins halves in registers. Left to itself, GCC stores them and loads the whole, which stalls Intel's cores.
+template <class Lanes, class Stored>
+TORUSBENCH_INLINE auto gather_lanes(Lanes tag, const Stored* from, const std::int32_t* indices) {
+    constexpr std::size_t count = hn::MaxLanes(Lanes{});
+    if constexpr (count * sizeof(Stored) > 16) {
+        constexpr hn::Half<Lanes> half;
+        return hn::Combine(tag, gather_lanes(half, from, indices + count / 2), gather_lanes(half, from, indices));
+    } else {
+        std::array<Stored, count> values;
+        TORUSBENCH_UNROLL
+        for (std::size_t lane = 0; lane < count; ++lane) values[lane] = from[indices[lane]];
+        return hn::LoadU(tag, values.data());
+    }
+}
+
 /// `from[indices[lane]]` in each lane.
 template <class Real, class Stored>
 TORUSBENCH_INLINE Vector<Real> gather(const Stored* from, const std::int32_t* indices) {
-    alignas(cache_line) std::array<Stored, lanes<Real>> values;
-    TORUSBENCH_UNROLL
-    for (Index lane = 0; lane < lanes<Real>; ++lane) values[lane] = from[indices[lane]];
-    return load<Real>(values.data());
+    return widened<Real, Stored>(gather_lanes(hn::Rebind<Stored, Tag<Real>>{}, from, indices));
 }
 
 /// For a streaming store, `to` is aligned to the vector.
@@ -84,6 +101,30 @@ TORUSBENCH_INLINE void store(Vector<Real> vector, Stored* to) {
     else
         hn::StoreU(stored, tag, to);
 }
+
+/// `count` doubles in as few vectors as hold them, for arithmetic along a short block. The lanes beyond are read and
+/// written too.
+template <int count>
+struct Block {
+    using Lanes = hn::CappedTag<double, std::bit_ceil(unsigned{count})>;
+    static constexpr Index width = hn::MaxLanes(Lanes{});
+    static constexpr Index vectors = ceil_div(count, width);
+
+    std::array<hn::Vec<Lanes>, vectors> parts;
+
+    TORUSBENCH_INLINE static Block product(double factor, const double* from) {
+        Block block;
+        for (Index n = 0; n < vectors; ++n)
+            block.parts[n] = hn::Set(Lanes{}, factor) * hn::LoadU(Lanes{}, from + n * width);
+        return block;
+    }
+    TORUSBENCH_INLINE void operator+=(const Block& other) {
+        for (Index n = 0; n < vectors; ++n) parts[n] = parts[n] + other.parts[n];
+    }
+    TORUSBENCH_INLINE void store(double* to) const {
+        for (Index n = 0; n < vectors; ++n) hn::StoreU(parts[n], Lanes{}, to + n * width);
+    }
+};
 
 using Line = std::array<Vector<double>, cache_line / sizeof(double) / lanes<double>>;
 

@@ -26,6 +26,26 @@ using CoefficientsOf = std::array<V, Stencil::coefficients>;
 template <class Stencil>
 using NeighboursOf = std::array<Index, slots_of<Stencil>>;
 
+/// A stencil with other table entries than 32-bit ones, or whose first `looked_up` coefficients are found through a
+/// table with an entry per slot.
+template <class Stencil, class Entry, int looked_up>
+struct WithTables : Stencil {};
+
+template <class Stencil>
+struct TablesOf {
+    using Entry = std::int32_t;
+    static constexpr int looked_up = 0;
+};
+
+template <class Stencil, class OwnEntry, int own_looked_up>
+struct TablesOf<WithTables<Stencil, OwnEntry, own_looked_up>> {
+    using Entry = OwnEntry;
+    static constexpr int looked_up = own_looked_up;
+};
+
+template <class Stencil>
+using EntryOf = typename TablesOf<Stencil>::Entry;
+
 /// `{make(0), ..., make(count - 1)}`.
 template <int count, class Make>
 TORUSBENCH_INLINE auto array_of(Make make) {
@@ -75,12 +95,14 @@ struct Operands {
     std::array<typename Stencil::Output*, Stencil::outputs> outputs;
     const Real* coefficients;
     const Real* per_level;
+    const EntryOf<Stencil>* coefficient_table;
     Index levels;
 
     explicit Operands(const StencilArguments& arguments)
         : gathered(pointers<decltype(gathered)>(arguments.gathered)), local(pointers<decltype(local)>(arguments.local)),
           outputs(pointers<decltype(outputs)>(arguments.outputs)),
           coefficients(arguments.coefficients.as<const Real>()), per_level(arguments.per_level.as<const Real>()),
+          coefficient_table(arguments.coefficient_table.as<const EntryOf<Stencil>>()),
           levels(arguments.target_layout().levels) {}
 
     /// The same fields, starting at these offsets.
@@ -104,10 +126,15 @@ struct Operands {
             weights);
     }
 
-    /// The coefficients of one point, which start at `first` and lie `stride` apart.
-    [[nodiscard]] TORUSBENCH_INLINE CoefficientsOf<Stencil, Real> coefficients_at(Index first, Index stride) const {
-        return array_of<Stencil::coefficients>(
-            [&](int n) TORUSBENCH_INLINE_LAMBDA { return coefficients[first + n * stride]; });
+    /// The coefficients of one point, which start at `first` and lie `stride` apart. Its entries in the table of
+    /// coefficients start at `row`, and lie `row_stride` apart.
+    [[nodiscard]] TORUSBENCH_INLINE CoefficientsOf<Stencil, Real>
+    coefficients_at(Index first, Index stride, Index row = 0, Index row_stride = 0) const {
+        return array_of<Stencil::coefficients>([&](int n) TORUSBENCH_INLINE_LAMBDA {
+            if (n >= TablesOf<Stencil>::looked_up) return coefficients[first + n * stride];
+            const int slot = n % slots_of<Stencil>;
+            return coefficients[coefficient_table[row + slot * row_stride] + (n - slot) * stride];
+        });
     }
 
     /// One point on one level. All positions are offsets in their fields; `shift` is added to the neighbours'.

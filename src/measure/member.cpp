@@ -29,7 +29,7 @@ std::unique_ptr<Instance> build_verified(const Job& job, const Plan& plan, const
     const Verdict verdict = require(job, what, [&] { return instance->verify(); });
     if (overall != nullptr)
         *overall = {std::nullopt, job.world.max(verdict.max_error), job.world.sum(verdict.checksum),
-                    static_cast<Index>(job.world.sum(static_cast<double>(verdict.met_in_file)))};
+                    static_cast<Index>(job.world.sum(static_cast<double>(verdict.met_in_file))), verdict.details};
     return instance;
 }
 
@@ -37,11 +37,13 @@ CaseRecord verified_record(const PlannedCase& planned, const Verdict& verdict) {
     CaseRecord record;
     record.measured = planned.planned;
     record.measured.parameters = planned.plan.parameters;
-    for (const auto& [name, value] : planned.planned.parameters)
-        if (value == Value(automatic)) record.automatic.push_back(name);
+    const Values& wanted = planned.planned.parameters;
+    for (const auto& [name, value] : planned.plan.parameters)
+        if (!wanted.contains(name) || wanted.at(name) == Value(automatic)) record.automatic.push_back(name);
     record.grid = planned.plan.grid;
     record.lineage = planned.lineage;
-    record.details = planned.plan.details;
+    record.details = verdict.details;
+    record.details.insert(planned.plan.details.begin(), planned.plan.details.end());
     record.intermediates = planned.plan.intermediates;
     record.moves = planned.plan.moves;
     record.max_error = verdict.max_error;

@@ -136,11 +136,11 @@ std::vector<std::vector<std::byte>> Communicator::all_gather_bytes(std::span<con
     return lists;
 }
 
-void Communicator::send(std::span<const std::byte> bytes, int to) const {
+void Communicator::send_bytes(std::span<const std::byte> bytes, int to) const {
     complete(MPI_Isend, bytes.data(), mpi_count(bytes.size()), MPI_BYTE, to, 0, handle_);
 }
 
-void Communicator::receive(std::span<std::byte> bytes, int from) const {
+void Communicator::receive_bytes(std::span<std::byte> bytes, int from) const {
     complete(MPI_Irecv, bytes.data(), mpi_count(bytes.size()), MPI_BYTE, from, 0, handle_);
 }
 

@@ -98,15 +98,28 @@ public:
         return lists;
     }
 
-    /// The receiver knows the size.
-    void send(std::span<const std::byte> bytes, int to) const;
-    void receive(std::span<std::byte> bytes, int from) const;
+    template <class List>
+    void send(const List& list, int to) const {
+        const std::size_t size = list.size();
+        send_bytes(std::as_bytes(std::span(&size, 1)), to);
+        send_bytes(std::as_bytes(std::span(list)), to);
+    }
+
+    template <class List>
+    void receive(List& list, int from) const {
+        std::size_t size = 0;
+        receive_bytes(std::as_writable_bytes(std::span(&size, 1)), from);
+        list.resize(size);
+        receive_bytes(std::as_writable_bytes(std::span(list)), from);
+    }
 
 private:
     explicit Communicator(MPI_Comm owned);
 
     void reduce(std::span<double> values, MPI_Op operation) const;
     [[nodiscard]] std::optional<int> first_rank_with(bool condition) const;
+    void send_bytes(std::span<const std::byte> bytes, int to) const;
+    void receive_bytes(std::span<std::byte> bytes, int from) const;
     void broadcast_bytes(std::span<std::byte> bytes, int root) const;
     [[nodiscard]] std::vector<std::vector<std::byte>> all_gather_bytes(std::span<const std::byte> own) const;
 

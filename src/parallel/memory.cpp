@@ -1,5 +1,8 @@
 #include "parallel/memory.hpp"
 
+#include "core/error.hpp"
+#include "core/text.hpp"
+
 #include <fstream>
 #include <limits>
 #include <optional>
@@ -59,6 +62,12 @@ Bytes available_memory(const fs::path& root) {
             available = std::min(
                 available, room_in(root, controllers.empty() ? version_2 : version_1, fs::path(group).relative_path()));
     return available;
+}
+
+void require_memory(Bytes needed, const std::string& purpose) {
+    if (const Bytes available = available_memory(); needed > available)
+        throw failure("too little memory to {}: it needs {}, and {} is available", purpose,
+                      format_bytes(static_cast<double>(needed)), format_bytes(static_cast<double>(available)));
 }
 
 std::string huge_page_policy() {

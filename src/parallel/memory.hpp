@@ -11,6 +11,9 @@ namespace torusbench {
 /// enclosing cgroup's limit. `root` holds `proc` and `sys`.
 Bytes available_memory(const std::filesystem::path& root = "/");
 
+/// Throws unless that much is available. `purpose` starts with a verb.
+void require_memory(Bytes needed, const std::string& purpose);
+
 /// The system's policy for transparent huge pages: "always", "madvise" or "never".
 std::string huge_page_policy();
 

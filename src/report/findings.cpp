@@ -41,7 +41,9 @@ std::string pairs(GroupRecords group, const std::string& change) {
         judged += speedup->loaded.has_interval() ? 1 : 0;
         if (speedup->loaded.differs_from_one()) ++(speedup->loaded.value > 1 ? wins : losses);
     }
-    if (rows.empty()) return wrapped(fmt::format("For the speed-up from {}, also run {}.", change, join(absent)), 0);
+    if (rows.empty())
+        return wrapped(
+            fmt::format("For the speed-up from {}, also run {} with the same parameters.", change, join(absent)), 0);
     const std::string score = fmt::format("{}, using {} wins in {} of {}, ties in {} and loses in {}.\n",
                                           under_load ? "Under load" : "On one rank", change, wins,
                                           counted(judged, "pair"), judged - wins - losses, losses);

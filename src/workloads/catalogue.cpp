@@ -3,6 +3,7 @@
 #include "workloads/halo/workload.hpp"
 #include "workloads/icon/recipes.hpp"
 #include "workloads/mesh/workload.hpp"
+#include "workloads/sparse/workload.hpp"
 
 namespace torusbench {
 
@@ -15,7 +16,8 @@ std::vector<Workload> catalogue(const Strategies& strategies) {
             on_mesh("verts2cells", verts2cells_recipe, "a value per cell, from the wind at its vertices"),
             on_mesh("diffusion", diffusion_recipe,
                     "ICON's horizontal diffusion of the wind: four stages and three exchanges"),
-            halo_workload(strategies)};
+            halo_workload(strategies),
+            spmv_workload(strategies)};
 }
 
 } // namespace torusbench

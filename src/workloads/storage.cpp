@@ -1,29 +1,17 @@
 #include "workloads/storage.hpp"
 
+#include "grid/ordering.hpp"
 #include "parallel/team.hpp"
 
 namespace torusbench {
-namespace {
 
-std::vector<Range> points_of_thread(Extent tile, const Numbering& numbering, int threads, int thread) {
-    return region_of(share_of(whole(tile), threads, thread), numbering).table_rows;
+Layout Storage::layout(Index points, Index levels) const {
+    if (arrangement == Arrangement::ifirst) return ifirst_layout(points, levels, narrowest_value);
+    return blocked_layout(points, levels, arrangement == Arrangement::nproma ? nproma : 1);
 }
 
-} // namespace
-
-Numbering Storage::numbering(Extent tile, Location location, Index halo) const {
-    if (arrangement == Arrangement::ifirst)
-        return number_tile(tile, location, halo, PointOrder::per_orientation, lanes);
-    return number_tile(tile, location, halo, PointOrder::per_vertex);
-}
-
-Layout Storage::layout(const Numbering& numbering, Index levels) const {
-    if (arrangement == Arrangement::ifirst) return ifirst_layout(numbering.size, levels, narrowest_value);
-    return blocked_layout(numbering.size, levels, arrangement == Arrangement::nproma ? nproma : 1);
-}
-
-Layout Storage::coefficient_layout(const Numbering& numbering, Index count) const {
-    return lanes > 1 ? blocked_layout(numbering.size, count, lanes) : layout(numbering, count);
+Layout Storage::coefficient_layout(Index points, Index count) const {
+    return lanes > 1 ? blocked_layout(points, count, lanes) : layout(points, count);
 }
 
 Patch Storage::padded(const Patch& patch) const {
@@ -34,13 +22,33 @@ Patch Storage::trimmed(const Patch& patch) const {
     return {patch.i, {round_up(patch.j.begin, lanes), floor_div(patch.j.end, lanes) * lanes}};
 }
 
-void touch_first(const FieldView& field, Extent tile, const Numbering& numbering, int threads, int thread) {
-    for (const Range points : points_of_thread(tile, numbering, threads, thread)) fill(field, points, 0);
+Parameter order_parameter() {
+    Names orders = point_order_names();
+    orders.insert(orders.begin(), automatic);
+    return choice_parameter("order", "of the points in memory", orders);
 }
 
-void rewrite_tile(const FieldView& field, Extent tile, const Numbering& numbering, int threads) {
-    on_each_thread(threads, [&](int thread) {
-        for (const Range points : points_of_thread(tile, numbering, threads, thread)) rewrite(field, points);
+std::optional<PointOrder> order_in(const Case& wanted) {
+    if (!wanted.parameters.contains("order") || wanted.choice("order") == automatic) return std::nullopt;
+    return static_cast<PointOrder>(find_name(wanted.choice("order"), point_order_names(), "order"));
+}
+
+Shares shares_of(Extent tile, const Numbering& numbering, int threads) {
+    Shares shares(threads);
+    for (int thread = 0; thread < threads; ++thread)
+        shares[thread] = region_of(share_of(whole(tile), threads, thread), numbering).table_rows;
+    return shares;
+}
+
+Shares shares_of(Index points, int threads) {
+    Shares shares(threads);
+    for (int thread = 0; thread < threads; ++thread) shares[thread] = {even_share(points, threads, thread)};
+    return shares;
+}
+
+void rewrite(const FieldView& field, const Shares& shares) {
+    on_each_thread(static_cast<int>(shares.size()), [&](int thread) {
+        for (const Range points : shares[thread]) rewrite(field, points);
     });
 }
 

@@ -4,22 +4,33 @@
 #include "core/region.hpp"
 #include "kernels/kernel.hpp"
 
+#include <optional>
 #include <vector>
 
 namespace torusbench {
 
-/// How a variant lays out a tile's fields. A table variant and its strided partner have the same one.
+/// The order that strides need. ICON's own loops get the grid's own order, which on its tori is the same.
+constexpr PointOrder usual_order(Arrangement arrangement, bool on_lattice) {
+    if (arrangement == Arrangement::ifirst) return PointOrder::per_orientation;
+    return arrangement == Arrangement::nproma && !on_lattice ? PointOrder::file : PointOrder::per_vertex;
+}
+
+/// How a variant lays out a rank's fields. A table variant and its strided partner have the same one.
 struct Storage {
     Arrangement arrangement = Arrangement::kfirst;
+    PointOrder order = PointOrder::per_vertex;
     Index nproma = 1;
-    Index lanes = 1;           ///< of the vectors that ifirst rows are padded to
+    Index lanes = 1;           ///< of the vectors that ifirst points lie in
     Bytes narrowest_value = 8; ///< of the case's fields
 
-    [[nodiscard]] Numbering numbering(Extent tile, Location location, Index halo) const;
+    /// Of a tile, whose rows are padded to whole vectors.
+    [[nodiscard]] Numbering numbering(Extent tile, Location location, Index halo) const {
+        return number_tile(tile, location, halo, order, lanes);
+    }
 
-    /// Fields with the same numbering get the same layout, whatever their type.
-    [[nodiscard]] Layout layout(const Numbering& numbering, Index levels) const;
-    [[nodiscard]] Layout coefficient_layout(const Numbering& numbering, Index count) const;
+    /// Fields with as many points get the same layout, whatever their type.
+    [[nodiscard]] Layout layout(Index points, Index levels) const;
+    [[nodiscard]] Layout coefficient_layout(Index points, Index count) const;
 
     /// The patch with its padding. Computing that too saves a scalar loop at each end of a row.
     [[nodiscard]] Patch padded(const Patch& patch) const;
@@ -29,10 +40,21 @@ struct Storage {
 
 inline Parameter nproma_parameter() { return integer_parameter("nproma", "points per block", 16, 1, Index{1} << 24); }
 
-/// Writes a thread's part of a field first, which puts its pages near that thread.
-void touch_first(const FieldView& field, Extent tile, const Numbering& numbering, int threads, int thread);
+inline Parameter prefetch_parameter() {
+    return or_automatic(integer_parameter("prefetch", "bytes to fetch ahead; 0 for none", 0, 0, Index{1} << 20));
+}
+
+Parameter order_parameter();
+/// Nothing if the case has none, or `auto`.
+std::optional<PointOrder> order_in(const Case& wanted);
+
+/// The points of each thread. It writes them first, which puts their pages near it.
+using Shares = std::vector<std::vector<Range>>;
+
+Shares shares_of(Extent tile, const Numbering& numbering, int threads);
+Shares shares_of(Index points, int threads);
 
 /// Each thread rewrites its part of a field.
-void rewrite_tile(const FieldView& field, Extent tile, const Numbering& numbering, int threads);
+void rewrite(const FieldView& field, const Shares& shares);
 
 } // namespace torusbench

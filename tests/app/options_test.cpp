@@ -40,7 +40,7 @@ std::string error_in(const std::string& words) {
 
 TEST_CASE("without options, nine variants run on two tiles at 80 levels") {
     const CaseList cases = cases_of("");
-    CHECK(cases.candidates.size() == 9);
+    CHECK(std::ranges::count(cases.candidates, true, &Candidate::on_lattices) == 9);
     REQUIRE(cases.problems.size() == 2);
     CHECK(cases.problems[0].grid.extent == Extent{24, 24});
     CHECK(cases.problems[1].grid.extent == Extent{120, 120});
@@ -58,10 +58,13 @@ TEST_CASE("lists are given with commas or by repeating, in any letter case, and 
 TEST_CASE("globs choose variants, and --set applies to those that declare the name") {
     CHECK(candidates_of("--variant [s]*FIRST,structured-ifirst") ==
           Names{"structured-ifirst none overlap=0", "structured-kfirst none overlap=0"});
-    CHECK(candidates_of("--variant [us]*a") == Names{"unstructured-nproma none loop_exchange=1 nproma=16 overlap=0"});
+    CHECK(
+        candidates_of("--variant [us]*a") ==
+        Names{"unstructured-nproma none e2ecv=computed index_bits=32 loop_exchange=1 nproma=16 order=auto overlap=0"});
     CHECK(candidates_of("--variant *nproma,structured-kfirst --set NPROMA=8,32 --set loop_exchange=0") ==
-          Names{"unstructured-nproma none loop_exchange=0 nproma=8 overlap=0",
-                "unstructured-nproma none loop_exchange=0 nproma=32 overlap=0", "structured-kfirst none overlap=0"});
+          Names{"unstructured-nproma none e2ecv=computed index_bits=32 loop_exchange=0 nproma=8 order=auto overlap=0",
+                "unstructured-nproma none e2ecv=computed index_bits=32 loop_exchange=0 nproma=32 order=auto overlap=0",
+                "structured-kfirst none overlap=0"});
 }
 
 TEST_CASE("strategies share a group, and a workload's own parameters make groups") {
@@ -107,10 +110,11 @@ TEST_CASE("loads and cache states make groups") {
 
 TEST_CASE("options that give the same cases are the same for a resumed run") {
     const auto decisive = [](const std::string& words) { return decisive_options(options_of(words), cases_of(words)); };
-    CHECK(decisive("") == decisive("--tile 120x120,24X24 --levels 80 --variant s*,U* --set nproma=16 --csv rows"));
+    CHECK(decisive("") == decisive("--tile 120x120,24X24 --levels 80 --set nproma=16 --csv rows"));
+    CHECK(decisive("--variant *structured*") == decisive("--variant s*,U*"));
     for (const char* other : {"--levels 65", "--tile 24x24", "--samples 9", "--seed 2", "--set nproma=8", "--active 1",
                               "--cache cold", "--corunner spin", "--counters none", "--halo rma", "--mode replicate",
-                              "--precision mixed", "--variant s*", "--workload interpolate"}) {
+                              "--precision mixed", "--variant *", "--workload interpolate"}) {
         CAPTURE(other);
         CHECK(decisive("") != decisive(other));
     }

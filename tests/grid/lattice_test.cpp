@@ -23,16 +23,15 @@ TEST_CASE("a lattice's tables agree with each other") {
 }
 
 TEST_CASE("every edge has the same length, across the wraps too") {
-    const TorusGeometry geometry{icon_torus({5, 6})};
-    const Lattice& lattice = geometry.lattice;
-    for (Index edge = 0; edge < lattice.count(Location::edge); ++edge) {
+    const auto geometry = geometry_of(icon_torus({5, 6}));
+    const auto period = [&](const char* name) { return std::get<double>(geometry->attributes().at(name)); };
+    for (Index edge = 0; edge < geometry->count(Location::edge); ++edge) {
         const auto end = [&](int slot) {
-            const Index vertex = relations::edge_vertices.neighbour(lattice, edge, slot);
-            return geometry.position(Location::vertex, lattice.site(Location::vertex, vertex));
+            return geometry->position(Location::vertex, geometry->neighbour(relations::edge_vertices, edge, slot));
         };
-        const double dx = std::remainder(end(1).x - end(0).x, geometry.size().x);
-        const double dy = std::remainder(end(1).y - end(0).y, geometry.size().y);
-        CHECK(std::hypot(dx, dy) == close_to(TorusGeometry::edge_length));
+        const double dx = std::remainder(end(1).x - end(0).x, period("domain_length"));
+        const double dy = std::remainder(end(1).y - end(0).y, period("domain_height"));
+        CHECK(std::hypot(dx, dy) == close_to(Geometry::flat_edge_length));
     }
 }
 

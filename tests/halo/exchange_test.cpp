@@ -132,10 +132,10 @@ TEST_CASE("waiting for a late neighbour is kept apart, and rewriting changes no 
     exchange->time_into(&seconds);
     // Rank 0 cannot start until well after its neighbours have.
     const bool meets_root = !exchange->neighbours().empty() && exchange->neighbours().front().rank == 0;
-    std::byte token{};
-    if (meets_root) world().send({&token, 1}, 0);
+    std::string token;
+    if (meets_root) world().send(token, 0);
     if (world().is_root()) {
-        for (const Neighbour& neighbour : exchange->neighbours()) world().receive({&token, 1}, neighbour.rank);
+        for (const Neighbour& neighbour : exchange->neighbours()) world().receive(token, neighbour.rank);
         std::this_thread::sleep_for(std::chrono::milliseconds(200));
     }
     exchange->run();
@@ -159,6 +159,20 @@ TEST_CASE("an added strategy needs a new name that fits on a command line") {
     CHECK(halo_strategies({{"My_own-2", "", make_isend}}).back().name == "My_own-2");
     for (const char* name : {"", "ISEND", "none", "a,b", "a b", "a*"})
         CHECK_THAT(error_of([&] { halo_strategies({{name, "", make_isend}}); }), mentions("cannot be called"));
+}
+
+TEST_CASE("no message is empty, even where values go one way only") {
+    if (world().size() != 2) return;
+    const Arena arena(std::vector<FieldShape>{{ValueType::float64, ifirst_layout(1, 3, 8)}});
+    HaloNeighbour other{1 - world().rank(), {}, {}};
+    (world().is_root() ? other.send : other.receive) = {0};
+    for (const NamedStrategy& strategy : all_strategies()) {
+        fill(arena.fields()[0], {0, 1}, world().is_root() ? 7 : 0);
+        Exchange exchange(world(), {other}, arena.fields(), strategy);
+        exchange.run();
+        CHECK(std::min(exchange.neighbours()[0].send.bytes, exchange.neighbours()[0].receive.bytes) > 0);
+        CHECK(FieldPoints(arena.fields()[0], std::vector<Index>{0}).read(2) == std::vector{7.0});
+    }
 }
 
 } // namespace torusbench::testing

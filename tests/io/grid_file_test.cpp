@@ -25,7 +25,7 @@ std::string error_reading(const std::string& path) {
 
 TEST_CASE("a grid reads the same from every container and in every form that tools save") {
     const Scratch scratch;
-    for (const Connectivity& grid : {small_torus(), tetrahedron()}) {
+    for (const Connectivity& grid : {small_torus(), tetrahedron(), with_holes(generated("sphere:R2B0"), 1)}) {
         const auto reads_right = [&](const Arrays& arrays, Container container = Container::netcdf4) {
             return same_tables(read_grid_file(write_arrays(scratch / "grid.nc", arrays, container)).tables, grid);
         };
@@ -93,10 +93,6 @@ TEST_CASE("what is wrong with a grid file is named") {
     CHECK_THAT(error_after([](Arrays& a) { a["vertex_of_cell"].values[4] = 21; }),
                mentions("inconsistent: vertex_of_cell of cell 5 names vertex 21"));
     CHECK_THAT(error_after([](Arrays& a) { a["edge_vertices"].attributes["scale_factor"] = 2; }), mentions("packed"));
-
-    const GridFile globe = read_grid_file(write_arrays(scratch / "globe.nc", arrays_of(tetrahedron())));
-    CHECK_THAT(error_of([&] { require_lattice(globe, "globe.nc"); }),
-               mentions("global grid that is no regular lattice"));
 }
 
 TEST_CASE("real ICON grids are recognised for what they are", "[.real-data]") {
@@ -107,11 +103,11 @@ TEST_CASE("real ICON grids are recognised for what they are", "[.real-data]") {
          {std::pair{"torus_100000_100000_24576", Extent{3, 4}}, {"Torus_Triangles_100m_x_100m_res5m", {13, 16}}}) {
         const GridFile file = read(name);
         const Lattice lattice = icon_torus(extent);
-        CHECK(require_lattice(file, name).lattice == lattice);
+        CHECK(file.lattice_map.value().lattice == lattice);
         for (Index edge = 0; edge < lattice.count(Location::edge); ++edge)
             REQUIRE(file.tables.diamond(edge) == diamond_of(lattice, lattice.site(Location::edge, edge)));
     }
-    CHECK(require_lattice(read("simple_grid_gridfile"), "").lattice == Lattice{3, 3, 0});
+    CHECK(read("simple_grid_gridfile").lattice_map.value().lattice == Lattice{3, 3, 0});
     for (const auto& [name, kind, edges] : {std::tuple{"icon_grid_R02B00", GridKind::global, 120},
                                             {"icon_grid_R02B02", GridKind::global, 1920},
                                             {"icon_grid_R02B03_O", GridKind::bounded, 5905},

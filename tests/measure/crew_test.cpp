@@ -23,20 +23,20 @@ TEST_CASE("a co-runner works from before the measured work until after it, and i
     };
     std::vector<double> times;
     double calls_made = 0;
-    std::byte token{};
+    std::string token;
     Fake corunner([&](int calls) {
         times.push_back(now());
         calls_made += calls;
         std::this_thread::sleep_for(1ms);
         // The measured work cannot end before this, however the ranks are scheduled.
-        if (times.size() == 300) world().send({&token, 1}, 0);
+        if (times.size() == 300) world().send(token, 0);
     });
     Effort effort;
     const std::clock_t before = std::clock();
     crew.under_load(
         [&] {
             times.push_back(now());
-            world().receive({&token, 1}, 1);
+            world().receive(token, 1);
         },
         &corunner, effort);
     if (crew.role() == Role::asleep) CHECK(std::clock() - before < CLOCKS_PER_SEC / 10);

@@ -17,12 +17,11 @@ TEST_CASE("ranks that finish early keep running until the slowest is done") {
     bool reported = false;
     int timed_runs = 0;
     Fake instance([&](int calls) {
-        std::byte token{};
+        std::string token;
         timed_runs += calls == timed ? 1 : 0;
         if (world().is_root() && calls == timed)
-            for (int rank = 1; rank < world().size(); ++rank) world().receive({&token, 1}, rank);
-        if (!world().is_root() && !std::exchange(reported, calls != timed) && calls != timed)
-            world().send({&token, 1}, 0);
+            for (int rank = 1; rank < world().size(); ++rank) world().receive(token, rank);
+        if (!world().is_root() && !std::exchange(reported, calls != timed) && calls != timed) world().send(token, 0);
     });
     const Job job(world(), node(), 1);
     const Plan plan;

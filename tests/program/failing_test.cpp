@@ -39,7 +39,7 @@ TEST_CASE_METHOD(Program, "bad input ends all ranks with one message and its exi
                                                {"--workload nabla5", 2, "nabla4"},
                                                {"--grid absent.nc", 2, "absent.nc"},
                                                {"--grid cut.nc", 2, "truncated"},
-                                               {"--grid globe.nc", 2, "no regular lattice"},
+                                               {"--grid globe.nc --variant structured-kfirst", 2, "hybrid"},
                                                {"--fields globe.nc", 2, "no variable u_vert"},
                                                {"--grid torus:2x2", 2, "at least 3"},
                                                {"--grid torus:300000x300000", 1, "too little memory"},

@@ -8,7 +8,7 @@ namespace torusbench::testing {
 namespace {
 
 const std::string study =
-    "--tile 8x8 --levels 1,2,3,4 --variant *kfirst --samples 2 --output result.jsonl --csv rows.csv";
+    "--tile 8x8 --levels 1,2,3,4 --variant *structured-kfirst --samples 2 --output result.jsonl --csv rows.csv";
 
 /// Starts each rank, and sends the last of them a signal once the first group is stored.
 Names signalling(const std::string& signal, int ranks) {

@@ -36,7 +36,8 @@ TEST_CASE_METHOD(Simulator, "simulated misses are those worked out on paper", "[
     // coefficients, and reads the two fields of 42x42 vertices, but for two corners. Three of its rows fit a share.
     constexpr double edges = 3 * 40 * 40;
     constexpr double lines = edges * (2 * 2 + 80.0 / 64) + (42 * 42 - 2) * 2 * 2;
-    const auto all = simulate("--tile 40x40 --levels 16 --variant *kfirst --cache warm,cold,step --state 10MiB");
+    const auto all =
+        simulate("--tile 40x40 --levels 16 --variant *structured-kfirst --cache warm,cold,step --state 10MiB");
     REQUIRE(all.size() == 6);
     const auto& table = all[0];
     const auto& strided = all[1];

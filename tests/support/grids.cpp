@@ -1,20 +1,12 @@
 #include "support/grids.hpp"
 
 #include "core/seeded.hpp"
+#include "grid/generators.hpp"
+#include "grid/grid_choice.hpp"
 
 #include <map>
 
 namespace torusbench::testing {
-namespace {
-
-void put_in_free_slot(Table& table, Index row, Index entry) {
-    const Index slots = table.relation->slots;
-    if (row >= table.rows()) table.entries.resize((row + 1) * slots, Table::missing);
-    *std::find(table.entries.begin() + row * slots, table.entries.end(), Table::missing) =
-        static_cast<std::int32_t>(entry);
-}
-
-} // namespace
 
 Connectivity tables_of(const Lattice& lattice) {
     Connectivity grid;
@@ -36,30 +28,26 @@ Connectivity shuffled(Connectivity grid, std::uint64_t seed) {
             const auto slots = Seeded(seed).branch(relation.name).branch(row).permutation(relation.slots);
             for (int slot = 0; slot < relation.slots; ++slot)
                 table->entries[renumbered[relation.from][row] * relation.slots + slots[slot]] =
-                    static_cast<std::int32_t>(renumbered[relation.to][before[row][slot]]);
+                    before[row][slot] == no_neighbour
+                        ? no_neighbour
+                        : static_cast<std::int32_t>(renumbered[relation.to][before[row][slot]]);
         }
     }
     return grid;
 }
 
-Connectivity tables_of_triangles(const std::vector<std::array<std::int32_t, 3>>& cells) {
-    Connectivity grid;
-    std::map<std::pair<Index, Index>, Index> edges;
-    for (Index cell = 0; cell < std::ssize(cells); ++cell)
-        for (int corner = 0; corner < 3; ++corner) {
-            const std::pair<Index, Index> ends = std::minmax(cells[cell][corner], cells[cell][(corner + 1) % 3]);
-            const auto [found, is_new] = edges.emplace(ends, edges.size());
-            const Index edge = found->second;
-            if (is_new)
-                for (const Index vertex : {ends.first, ends.second}) {
-                    put_in_free_slot(grid.edge_vertices, edge, vertex);
-                    put_in_free_slot(grid.edges_of_vertex, vertex, edge);
-                }
-            put_in_free_slot(grid.adjacent_cell_of_edge, edge, cell);
-            put_in_free_slot(grid.edge_of_cell, cell, edge);
-            put_in_free_slot(grid.vertex_of_cell, cell, cells[cell][corner]);
-        }
-    return grid;
+Connectivity generated(const std::string& name) { return generate(parse_grid(name)).tables; }
+
+Connectivity with_holes(const Connectivity& grid, std::uint64_t seed) {
+    std::map<std::int32_t, std::int32_t> numbers;
+    std::vector<Triangle> cells;
+    for (Index cell = 0; cell < grid.count(Location::cell); ++cell) {
+        if (Seeded(seed).bits(cell / 3) % 6 == 0) continue;
+        std::ranges::transform(grid.vertex_of_cell[cell], cells.emplace_back().begin(), [&](std::int32_t vertex) {
+            return numbers.try_emplace(vertex, numbers.size()).first->second;
+        });
+    }
+    return tables_of_triangles(cells);
 }
 
 Connectivity tetrahedron() { return tables_of_triangles({{0, 1, 2}, {0, 3, 1}, {1, 3, 2}, {2, 3, 0}}); }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "grid/connectivity.hpp"
+#include "grid/triangles.hpp"
 
 #include <cstdint>
 
@@ -11,8 +11,11 @@ Connectivity tables_of(const Lattice& lattice);
 /// The same grid as another generator might give it: all points renumbered, and all slots in another order.
 Connectivity shuffled(Connectivity grid, std::uint64_t seed);
 
-/// The grid that these triangles form, which may be open or any closed surface.
-Connectivity tables_of_triangles(const std::vector<std::array<std::int32_t, 3>>& cells);
+/// A plane or a sphere, as `--grid` names it.
+Connectivity generated(const std::string& name);
+
+/// Without about a sixth of its cells, so that it has coasts, islands, and vertices where two coasts touch.
+Connectivity with_holes(const Connectivity& grid, std::uint64_t seed);
 
 /// The smallest closed grid that is no torus.
 Connectivity tetrahedron();

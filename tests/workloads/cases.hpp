@@ -1,5 +1,6 @@
 #pragma once
 
+#include "support/dice.hpp"
 #include "support/faulty_strategies.hpp"
 #include "support/mpi.hpp"
 #include "workloads/catalogue.hpp"
@@ -21,8 +22,11 @@ inline Workload workload_named(const std::string& name) {
 
 inline Names mesh_workloads() { return {"nabla4", "interpolate", "verts2cells", "diffusion"}; }
 
-inline Names all_variants(const std::string& workload = "nabla4") {
-    return names_of(workload_named(workload).variants);
+/// Those of a lattice.
+inline Names main_variants(const std::string& workload = "nabla4") {
+    Names names = names_of(workload_named(workload).variants);
+    std::erase_if(names, [](const std::string& name) { return !matches_glob("*structured-*", name); });
+    return names;
 }
 
 /// With the defaults, but for those of `settings` that apply. They may name a "halo".
@@ -41,11 +45,14 @@ inline Plan plan_of(const Job& job, const Problem& problem, const std::string& n
     return std::get<Plan>(planned(job, workload_named(problem.workload), problem, name, settings));
 }
 
+/// For the kernels and the exchange.
+Values random_settings(Dice& dice, bool streaming);
+
 /// The first mismatch of any rank, and the checksum of all.
 inline Verdict verdict_of(Instance& instance) {
     Verdict own;
     world().together([&] { own = instance.verify(); });
-    return {world().first_of(own.mismatch), world().max(own.max_error), world().sum(own.checksum)};
+    return {world().first_of(own.mismatch), world().max(own.max_error), world().sum(own.checksum), 0, own.details};
 }
 
 } // namespace torusbench::testing

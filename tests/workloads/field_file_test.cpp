@@ -68,7 +68,7 @@ TEST_CASE("every variant writes fields in a renumbered file's own numbering") {
     const Connectivity grid = shuffled(tables_of(icon_torus({7, 9})), 2);
     world().on_root([&] { write_arrays(scratch / "grid.nc", arrays_of(grid), Container::netcdf4); });
     Problem problem = problem_on(grid_file(scratch / "grid.nc"), 2);
-    for (const std::string& variant : all_variants()) {
+    for (const std::string& variant : main_variants()) {
         problem.mode = variant == "structured-kfirst" ? Mode::replicate : Mode::partition;
         const Arrays file = written_fields(job, problem, variant, scratch / (variant + ".nc"));
         CHECK(sum_of_sizes(file.at("z_nabla4_e2")) > 100);
@@ -89,7 +89,7 @@ TEST_CASE("every workload verifies on a renumbered file, and reads back what it 
         problem.seed = 99;
         for (const char* suffix : {".nc", "4.nc"}) {
             problem.field_file = scratch / (workload + suffix);
-            const Verdict verdict = verdict_of(*plan_of(job, problem, all_variants(workload).back()).build());
+            const Verdict verdict = verdict_of(*plan_of(job, problem, main_variants(workload).back()).build());
             CHECK(verdict.mismatch.value_or("").empty());
             CHECK(verdict.checksum == close_to(checksum));
         }
@@ -157,7 +157,7 @@ TEST_CASE("every variant meets GT4Py's result on a real ICON torus", "[.real-dat
         problem.field_file = path;
         double checksum = 0;
         for (const std::string& output : outputs) checksum += sum_of_sizes(read_arrays(path).at(output));
-        for (const std::string& variant : all_variants()) {
+        for (const std::string& variant : main_variants()) {
             const Verdict verdict = verdict_of(*plan_of(job, problem, variant).build());
             CHECK(verdict.mismatch.value_or("").empty());
             CHECK(verdict.checksum == close_to(checksum));

@@ -6,24 +6,6 @@
 
 namespace torusbench::testing {
 
-namespace {
-
-Values random_settings(Dice& dice, bool streaming) {
-    const Names halos = halo_names(halo_strategies());
-    const std::string halo = dice.roll(0, 3) == 0 ? no_halo : halos[dice.roll(1, std::ssize(halos) - 1)];
-    return {{"nproma", dice.roll(1, 40)},
-            {"loop_exchange", dice.roll(0, 1)},
-            {"block_x", dice.roll(0, 5)},
-            {"block_y", dice.roll(0, 30)},
-            {"prefetch", dice.roll(0, 4096)},
-            {"prefetch_rows", dice.roll(0, 16)},
-            {"stores", streaming && vector_unit().has_streaming_stores ? "streaming" : "normal"},
-            {"halo", halo},
-            {"overlap", halo == no_halo ? 0 : dice.roll(0, 1)}};
-}
-
-} // namespace
-
 TEST_CASE("all variants verify and agree with a single rank, whatever the size, threads, exchange and parameters") {
     Dice dice(9);
     for (const std::string& workload : mesh_workloads())
@@ -39,7 +21,7 @@ TEST_CASE("all variants verify and agree with a single rank, whatever the size, 
             const Verdict alone = verdict_of(*plan_of(job, whole, "unstructured-ifirst").build());
             CHECK_FALSE(alone.mismatch);
             CHECK(alone.checksum > 0);
-            for (const std::string& variant : all_variants(workload)) {
+            for (const std::string& variant : main_variants(workload)) {
                 const Values settings = random_settings(dice, trial % 2 == 1);
                 CAPTURE(variant, to_text(settings));
                 const auto instance = plan_of(job, problem, variant, settings).build();
@@ -72,7 +54,7 @@ TEST_CASE("bytes are the compulsory ones, and the same for every variant") {
          {std::pair{Precision::all_double, 8 * (80 * (2 * vertices + 2 * edges) + 10 * edges)},
           {Precision::mixed, 80 * (4 * (2 * vertices + edges) + 8 * edges) + 8 * 10 * edges},
           {Precision::all_single, 4 * (80 * (2 * vertices + 2 * edges) + 10 * edges)}})
-        for (const std::string& variant : all_variants()) {
+        for (const std::string& variant : main_variants()) {
             const Traffic traffic = plan_of(job, problem_on(torus(12, 10), 80, precision), variant).traffic;
             CHECK(world().sum(static_cast<double>(traffic.bytes())) == bytes);
             CHECK(world().sum(static_cast<double>(traffic.points)) == 80 * edges);
@@ -86,7 +68,7 @@ TEST_CASE("the other workloads count their inputs and outputs, and no intermedia
     for (const auto& [workload, values] : {std::pair{"interpolate", vertices * (80 * (3 + 2) + 12)},
                                            {"verts2cells", vertices * (80 * (2 + 2) + 2 * 6)},
                                            {"diffusion", vertices * (80 * (3 + 3) + 12 + 3 * 20) + per_level}})
-        for (const std::string& variant : all_variants(workload)) {
+        for (const std::string& variant : main_variants(workload)) {
             const Traffic traffic =
                 plan_of(job, problem_on(torus(12, 10), 80, Precision::all_double, workload), variant).traffic;
             CHECK(world().sum(static_cast<double>(traffic.bytes())) == 8 * values);
@@ -97,13 +79,11 @@ TEST_CASE("a strided variant and its baseline get the same tuning, chosen by the
     const Job job(world(), node(), 1);
     for (const Index side : {3, 4000})
         for (const Variant& variant : workload_named("nabla4").variants) {
-            if (variant.lineage.baseline.empty()) continue;
+            if (!variant.name.starts_with("structured")) continue;
             const Problem problem = problem_on({GridChoice::Kind::tile, {side, side}, ""}, 16);
             const Plan own = plan_of(job, problem, variant.name);
             const Plan baseline = plan_of(job, problem, variant.lineage.baseline);
-            CHECK(to_text(own.parameters) == to_text(baseline.parameters));
-            CHECK(own.details.at("table_bytes_per_rank") == Value(Index{0}));
-            CHECK(baseline.details.at("table_bytes_per_rank") == Value(side * side * 3 * 4 * 4));
+            for (const auto& [name, value] : own.parameters) CHECK(baseline.parameters.at(name) == value);
             const bool streams = variant.name.ends_with("simd") && vector_unit().has_streaming_stores &&
                                  own.traffic.bytes() > job.l3_share;
             CHECK(to_text(own.details.at("stores")) == (streams ? "streaming" : "normal"));

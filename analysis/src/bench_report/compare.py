@@ -8,7 +8,7 @@ from bench_report.cases import Case, grouped, pool
 from bench_report.errors import InputError
 from bench_report.estimates import Estimate
 from bench_report.launches import Launch
-from bench_report.naming import Naming
+from bench_report.naming import Naming, settings_text
 from bench_report.records import CaseKey
 from bench_report.text import counted, three_digits
 
@@ -37,7 +37,23 @@ def _timed_cases(side: str, launches: Sequence[Launch]) -> dict[CaseKey, Case]:
     return cases
 
 
+def _pairs(before: dict[CaseKey, Case], after: dict[CaseKey, Case]) -> list[tuple[Case, Case]]:
+    """A variant may have gained a parameter between two builds. It is left out, unless that makes two cases one."""
+
+    def by_common_key(own: dict[CaseKey, Case], other: dict[CaseKey, Case]) -> dict[CaseKey, Case]:
+        known = {(key.variant, name) for key in other for name, _ in key.parameters}
+        groups = grouped(
+            own, lambda key: replace(key, parameters=tuple(p for p in key.parameters if (key.variant, p[0]) in known))
+        )
+        return {common: own[keys[0]] for common, keys in groups.items() if len(keys) == 1}
+
+    old = by_common_key(before, after)
+    return [(old[key], case) for key, case in by_common_key(after, before).items() if key in old]
+
+
 def _differences(pairs: Sequence[tuple[Case, Case]]) -> Iterator[str]:
+    if one_sided := {setting for was, now in pairs for setting in set(was.key.parameters) ^ set(now.key.parameters)}:
+        yield f"Only one side has these parameters: {settings_text(tuple(sorted(one_sided)))}."
     for old, new in dict.fromkeys((old.problem.setup, new.problem.setup) for old, new in pairs):
         for what, before, after in (("machines", old.machine, new.machine), ("builds", old.build, new.build)):
             if changes := [f"{k} was {dict(before).get(k)} and is {v}" for k, v in after if (k, v) not in before]:
@@ -54,7 +70,7 @@ def _doubt(new: Sequence[Launch], pairs: Sequence[tuple[Case, Case]]) -> str:
 
 def compare(old: Sequence[Launch], new: Sequence[Launch], least_effect: float) -> Comparison:
     before, after = _timed_cases("old", old), _timed_cases("new", new)
-    pairs = [(before[key], case) for key, case in after.items() if key in before]
+    pairs = _pairs(before, after)
     if not pairs:
         raise InputError(
             "the two have no timed case in common. Measure both with the same options, ranks and threads, and on "

@@ -121,7 +121,7 @@ class Rank:
     host: str
     l3: int | None
     points: float
-    nanoseconds: float  # its median per point, or 0 if simulated
+    nanoseconds: float  # its median per point, or 0 if simulated or it has no points
 
 
 @dataclass(frozen=True)
@@ -145,8 +145,8 @@ class Measurement:
                 int(rank["rank"]),
                 printable(rank["host"]),
                 None if rank["l3"] is None else int(rank["l3"]),
-                _positive(rank["points"]),
-                1e9 * _positive(median(rank["samples"])) / rank["points"] if rank["samples"] else 0,
+                rank["points"] and _positive(rank["points"]),
+                1e9 * _positive(median(rank["samples"])) / rank["points"] if rank["samples"] and rank["points"] else 0,
             )
             for rank in record["per_rank"]
         ]
@@ -186,4 +186,4 @@ class Measurement:
 
     @staticmethod
     def _per_point(times: Record | None, points: float) -> tuple[float, ...]:
-        return tuple(1e9 * _positive(seconds) / points for seconds in times["samples"]) if times else ()
+        return tuple(1e9 * _positive(seconds) / points for seconds in times["samples"]) if times and points else ()

@@ -4,6 +4,10 @@
 
 namespace torusbench {
 
-StencilInfo nabla4_stencil() { return info_of<Nabla4>(); }
+StencilInfo nabla4_stencil() {
+    StencilInfo info = info_of<Nabla4>();
+    info.table_study = nabla4_table_study;
+    return info;
+}
 
 } // namespace torusbench

@@ -21,4 +21,6 @@ struct Nabla4 : OnDiamond<Vp, Wp> {
     }
 };
 
+StencilKernel nabla4_table_study(Arrangement arrangement, const KernelChoice& choice);
+
 } // namespace torusbench

@@ -14,14 +14,9 @@ namespace {
 /// Some points of all the fields.
 class Points {
 public:
-    Points(const TileFields& fields, const std::vector<Patch>& patches) : fields_(fields) {
-        std::vector<Index> numbers;
-        for (const Site& site : sites_in(patches, fields.location)) {
-            numbers.push_back(fields.numbering.at(site));
-            ids_.push_back(fields.domain->id(fields.location, site));
-        }
-        for (const FieldView& view : fields.views) points_.emplace_back(view, numbers);
-        message_ = message_of(fields.views, numbers);
+    Points(const HaloFields& fields, const Batch& batch)
+        : fields_(fields), ids_(batch.ids), message_(message_of(fields.views, batch.numbers)) {
+        for (const FieldView& view : fields.views) points_.emplace_back(view, batch.numbers);
     }
 
     [[nodiscard]] const std::vector<Index>& ids() const { return ids_; }
@@ -43,24 +38,15 @@ public:
     void restore(const std::vector<std::byte>& bytes) const { unpack_message(message_, bytes.data()); }
 
 private:
-    const TileFields& fields_;
-    std::vector<Index> ids_;
+    const HaloFields& fields_;
+    const std::vector<Index>& ids_;
     std::vector<FieldPoints> points_;
     Message message_;
 };
 
-Points halo_of(const TileFields& fields) {
-    const Patch tile = whole(fields.domain->extent());
-    return {fields, frame(tile.grown(fields.depth, fields.depth), tile)};
-}
+Points halo_of(const HaloFields& fields) { return {fields, fields.border.halo}; }
 
-/// The points that are in some halo.
-Points rim_of(const TileFields& fields) {
-    const Patch tile = whole(fields.domain->extent());
-    return {fields, frame(tile, tile.grown(-fields.depth, -fields.depth))};
-}
-
-std::vector<double> values_in_round(const TileFields& fields, int round, std::size_t field, Index level,
+std::vector<double> values_in_round(const HaloFields& fields, int round, std::size_t field, Index level,
                                     std::span<const Index> ids) {
     const Seeded seeded = Seeded(0).branch(round).branch(static_cast<Index>(field)).branch(level);
     std::vector<double> values(ids.size());
@@ -69,13 +55,13 @@ std::vector<double> values_in_round(const TileFields& fields, int round, std::si
     return values;
 }
 
-std::string describe(const TileExchange& exchange, std::size_t field, Index id, Index level) {
+std::string describe(const FieldExchange& exchange, std::size_t field, Index id, Index level) {
     return fmt::format("on rank {}, halo strategy {} leaves {} at {} {}, level {} (both from 0)",
                        exchange.ranks().rank(), exchange.strategy(), exchange.fields().names[field],
                        name_of(exchange.fields().location), id, level);
 }
 
-std::optional<std::string> check_round(const TileExchange& exchange, const Points& checked, int round) {
+std::optional<std::string> check_round(const FieldExchange& exchange, const Points& checked, int round) {
     std::optional<std::string> mismatch;
     checked.for_each_row([&](std::size_t field, Index level, const FieldPoints& points) {
         if (mismatch) return;
@@ -97,9 +83,9 @@ std::optional<std::string> check_round(const TileExchange& exchange, const Point
     return mismatch;
 }
 
-Verdict exchange_in_rounds(TileExchange& exchange) {
-    const TileFields& fields = exchange.fields();
-    const Points rim = rim_of(fields);
+Verdict exchange_in_rounds(FieldExchange& exchange) {
+    const HaloFields& fields = exchange.fields();
+    const Points rim(fields, fields.border.rim);
     const Points halo = halo_of(fields);
     const auto rim_before = rim.save();
     const auto halo_before = halo.save();
@@ -141,7 +127,7 @@ Verdict exchange_in_rounds(TileExchange& exchange) {
     return {exchange.ranks().first_of(mismatch), 0, fields.domain->is_original() ? checksum : 0};
 }
 
-Verdict exchange_again(TileExchange& exchange) {
+Verdict exchange_again(FieldExchange& exchange) {
     const Points halo = halo_of(exchange.fields());
     std::vector<std::vector<double>> before;
     halo.for_each_row(
@@ -162,15 +148,15 @@ Verdict exchange_again(TileExchange& exchange) {
 
 } // namespace
 
-Verdict check_strategy(TileExchange& exchange) {
+Verdict check_strategy(FieldExchange& exchange) {
     return or_end_job("checking halo strategy", exchange.strategy(), [&] { return exchange_in_rounds(exchange); });
 }
 
-Verdict check_up_to_date(TileExchange& exchange) {
+Verdict check_up_to_date(FieldExchange& exchange) {
     return or_end_job("checking halo strategy", exchange.strategy(), [&] { return exchange_again(exchange); });
 }
 
-void poison_halo(const TileFields& fields) {
+void poison_halo(const HaloFields& fields) {
     const Points halo = halo_of(fields);
     const std::vector nans(halo.ids().size(), std::numeric_limits<double>::quiet_NaN());
     halo.for_each_row([&](std::size_t, Index level, const FieldPoints& points) { points.write(level, nans); });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workloads/halo/tile_exchange.hpp"
+#include "workloads/halo/field_exchange.hpp"
 
 #include <optional>
 #include <string>
@@ -11,11 +11,11 @@ namespace torusbench {
 
 /// Exchanges values that change from round to round, with some ranks held back, and checks each against its
 /// global index. The fields are then as before. The checksum is that of what arrived in the last round.
-Verdict check_strategy(TileExchange& exchange);
+Verdict check_strategy(FieldExchange& exchange);
 
 /// Whether the halo holds what another exchange would bring.
-Verdict check_up_to_date(TileExchange& exchange);
+Verdict check_up_to_date(FieldExchange& exchange);
 
-void poison_halo(const TileFields& fields);
+void poison_halo(const HaloFields& fields);
 
 } // namespace torusbench

@@ -26,19 +26,48 @@ Bytes bytes_of_fields(const Problem& problem) {
            problem.levels * bytes_of(RealTypes(problem.precision).vp);
 }
 
+/// How the fields' points are numbered, on a tile or on any other part of a grid.
+struct Points {
+    std::shared_ptr<const Domain> domain;
+    Location location;
+    Index depth;
+    Storage storage;
+
+    [[nodiscard]] const TileDomain* tile() const { return dynamic_cast<const TileDomain*>(domain.get()); }
+    [[nodiscard]] Numbering numbering() const { return storage.numbering(tile()->extent(), location, depth); }
+
+    [[nodiscard]] Index size() const {
+        return tile() != nullptr ? numbering().size : domain->owned()[location] + domain->halo_points(location, depth);
+    }
+
+    [[nodiscard]] Border border() const {
+        if (tile() != nullptr) return tile()->border(location, depth, numbering());
+        const auto& listed = dynamic_cast<const ListedDomain&>(*domain);
+        return listed.border(location, depth, listed.own_then_halo(location, depth, {storage.order}));
+    }
+
+    [[nodiscard]] Shares shares(int threads) const {
+        return tile() != nullptr ? shares_of(tile()->extent(), numbering(), threads)
+                                 : shares_of(domain->owned()[location], threads);
+    }
+};
+
 class HaloInstance final : public Instance {
 public:
-    /// `fields` has no views yet.
-    HaloInstance(const Job& job, TileFields fields, const std::vector<FieldShape>& shapes,
-                 const NamedStrategy& strategy)
-        : threads_(job.threads) {
+    HaloInstance(const Job& job, const Points& points, const std::vector<FieldShape>& shapes,
+                 const NamedStrategy& strategy) {
+        HaloFields fields{points.domain, points.location, {}, {}};
         job.world.together([&] {
             arena_ = std::make_unique<Arena>(shapes);
+            shares_ = points.shares(job.threads);
+            fields.border = points.border();
             fields.views = arena_->fields();
-            // Not zeros, which some caches do not write back over zeros.
-            for (const FieldView& view : fields.views) fill(view, {0, view.layout.points}, 1);
+            for (const FieldView& view : fields.views) {
+                fields.names.push_back(fmt::format("field {}", fields.names.size()));
+                fill(view, {0, view.layout.points}, 1); // not zeros, which some caches do not write back over zeros
+            }
         });
-        exchange_ = std::make_unique<TileExchange>(job, std::move(fields), strategy);
+        exchange_ = std::make_unique<FieldExchange>(job, std::move(fields), strategy);
     }
 
     void reset() override { exchange_->rewrite_sent_values(); }
@@ -46,9 +75,7 @@ public:
     void flush() override { flush_from_caches(arena_->bytes()); }
 
     void rewrite_inputs() override {
-        const TileFields& fields = exchange_->fields();
-        for (const FieldView& view : fields.views)
-            rewrite_tile(view, fields.domain->extent(), fields.numbering, threads_);
+        for (const FieldView& view : exchange_->fields().views) rewrite(view, shares_);
     }
 
     void run(int calls) override {
@@ -62,9 +89,9 @@ public:
     Verdict verify() override { return check_strategy(*exchange_); }
 
 private:
-    int threads_;
+    Shares shares_;
     std::unique_ptr<Arena> arena_;
-    std::unique_ptr<TileExchange> exchange_;
+    std::unique_ptr<FieldExchange> exchange_;
 };
 
 Planned plan_exchange(const Case& wanted, const Job& job, DomainCache& domains, const NamedStrategy& strategy) {
@@ -72,25 +99,26 @@ Planned plan_exchange(const Case& wanted, const Job& job, DomainCache& domains, 
     const Index depth = wanted.integer("depth");
     const Location location = location_in(wanted.parameters);
     const ValueType type = RealTypes(problem.precision).vp;
-    const Storage storage{.arrangement = arrangements.at(find_name(wanted.choice("layout"), layout_names, "layout")),
-                          .nproma = wanted.integer("nproma"),
-                          .narrowest_value = bytes_of(type)};
-    const auto domain = domains.get(job.world, problem.grid, problem.mode, depth);
-
-    TileFields fields{domain, location, storage.numbering(domain->extent(), location, depth), depth, {}, {}};
-    for (Index n = 0; n < wanted.integer("fields"); ++n) fields.names.push_back(fmt::format("field {}", n));
-    const std::vector<FieldShape> shapes(fields.names.size(), {type, storage.layout(fields.numbering, problem.levels)});
+    const Arrangement arrangement = arrangements.at(find_name(wanted.choice("layout"), layout_names, "layout"));
+    const auto domain = domains.get(job.world, problem, depth);
+    const Points points{domain, location, depth,
+                        Storage{.arrangement = arrangement,
+                                .order = usual_order(arrangement, domain->is_lattice()),
+                                .nproma = wanted.integer("nproma"),
+                                .narrowest_value = bytes_of(type)}};
+    const std::vector<FieldShape> shapes(wanted.integer("fields"),
+                                         {type, points.storage.layout(points.size(), problem.levels)});
 
     Plan plan;
     plan.grid = domain->name();
     plan.parameters = wanted.parameters;
-    plan.traffic.points = halo_points(domain->extent(), location, depth) * problem.levels * std::ssize(shapes);
+    plan.traffic.points = domain->halo_points(location, depth) * problem.levels * std::ssize(shapes);
     plan.traffic.read = plan.traffic.written = plan.traffic.points * bytes_of(type);
     if (const auto refusal = halo_refusal(plan.traffic.written)) return *refusal;
     plan.memory = Arena::bytes_for(shapes) + exchange_memory(plan.traffic.written, problem.levels);
     plan.communicates = plan.consumes_input = plan.has_phases = true;
-    plan.build = [&job, fields, shapes, strategy] {
-        return std::make_unique<HaloInstance>(job, fields, shapes, strategy);
+    plan.build = [&job, points, shapes, strategy] {
+        return std::make_unique<HaloInstance>(job, points, shapes, strategy);
     };
     return plan;
 }

@@ -38,6 +38,8 @@ struct Diamonds {
           inv_vert_vert_length(inputs, coefficients[2], edges), inv_primal_edge_length(inputs, coefficients[3], edges) {
     }
 
+    [[nodiscard]] bool on_boundary(std::size_t edge) const { return !vertices.has(edge, 2) || !vertices.has(edge, 3); }
+
     /// `wind` is u and v at `vertices`.
     [[nodiscard]] AtVertices along(const Normal& normal, const std::vector<Row>& wind, std::size_t edge) const {
         AtVertices projected;

@@ -22,8 +22,9 @@ public:
         const auto wind = first_.wind(vn);
         Row z_nabla2_e(wider().size());
         for (std::size_t edge = 0; edge < z_nabla2_e.size(); ++edge)
-            z_nabla2_e[edge] =
-                second_.laplacian(second_.along(second_.primal, wind, edge), vn[wider_in_widest_[edge]], edge);
+            if (!second_.on_boundary(edge))
+                z_nabla2_e[edge] =
+                    second_.laplacian(second_.along(second_.primal, wind, edge), vn[wider_in_widest_[edge]], edge);
         const auto nabla2_wind = third_.wind(z_nabla2_e);
 
         const double smag = inputs_.at_level(variables_.diff_multfac_smag, level);
@@ -33,12 +34,13 @@ public:
         Row vn_new(in_wider_.size());
         for (std::size_t edge = 0; edge < vn_new.size(); ++edge) {
             const std::size_t same = in_wider_[edge];
+            vn_new[edge] = vn[wider_in_widest_[same]];
+            if (fourth_.on_boundary(edge)) continue;
             const Exact kh = clamped(smag * deformation(wind, same) - offset, 0, limit);
             const Exact z_nabla4_e2 =
                 fourth_.laplacian(fourth_.along(fourth_.primal, nabla2_wind, edge), z_nabla2_e[same], edge);
             const double area = area_edge_(edge);
-            vn_new[edge] =
-                vn[wider_in_widest_[same]] + area * (kh * z_nabla2_e[same] - fourth_order * area * z_nabla4_e2);
+            vn_new[edge] = vn_new[edge] + area * (kh * z_nabla2_e[same] - fourth_order * area * z_nabla4_e2);
         }
         return {vn_new};
     }

@@ -19,7 +19,7 @@ Recipe nabla4_recipe(const RealTypes& types) {
             return rows;
         };
     };
-    return {{stage}, reference};
+    return {.stages = {stage}, .reference = reference, .skips_boundary_edges = true};
 }
 
 } // namespace torusbench

@@ -1,7 +1,5 @@
 #include "workloads/mesh/comparison.hpp"
 
-#include "workloads/mesh/batch.hpp"
-
 #include <cmath>
 #include <limits>
 
@@ -85,23 +83,25 @@ private:
 
 } // namespace
 
-Verdict compare_with_reference(const Recipe& recipe, const Problem& problem, const Domain& domain,
-                               std::span<const OutputField> outputs) {
-    const Inputs inputs(problem, domain);
-    Comparison comparison(recipe, problem, inputs);
-    for (const Patch& patch : square_batches(whole(domain.extent()))) {
-        const Batch batch(domain, outputs.front().variable.location, patch);
-        const LevelReference reference = recipe.reference(inputs, domain, batch.ids);
+Verdict compare_with_reference(const Setup& setup, const Fields& fields) {
+    const Domain& domain = *setup.domain;
+    const Variables& outputs = setup.recipe.outputs();
+    const Inputs inputs(setup.wanted.problem, domain);
+    Comparison comparison(setup.recipe, setup.wanted.problem, inputs);
+    fields.mesh().for_each_batch(outputs.front().location, Mesh::Batches::compact, [&](const Batch& batch) {
+        if (comparison.verdict.mismatch) return;
+        const LevelReference reference = setup.recipe.reference(inputs, domain, batch.ids);
         std::vector<FieldPoints> computed;
-        for (const OutputField& output : outputs) computed.emplace_back(output.field, batch.points(output.numbering));
-        for (Index level = 0; level < problem.levels; ++level) {
+        for (const Variable& output : outputs) computed.emplace_back(fields[output], batch.numbers);
+        for (Index level = 0; level < setup.levels(); ++level) {
             const auto exact = reference(level);
             for (std::size_t n = 0; n < outputs.size(); ++n) {
-                comparison.add(outputs[n].variable, level, batch.ids, computed[n].read(level), exact[n]);
-                if (comparison.verdict.mismatch) return comparison.verdict;
+                comparison.add(outputs[n], level, batch.ids, computed[n].read(level), exact[n]);
+                if (comparison.verdict.mismatch) return;
             }
         }
-    }
+    });
+    if (comparison.verdict.mismatch) return comparison.verdict;
     return domain.is_original() ? comparison.verdict : Verdict{std::nullopt, comparison.verdict.max_error};
 }
 

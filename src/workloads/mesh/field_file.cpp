@@ -1,7 +1,6 @@
 #include "workloads/mesh/field_file.hpp"
 
 #include "io/netcdf_writer.hpp"
-#include "workloads/mesh/batch.hpp"
 
 namespace torusbench {
 namespace {
@@ -11,18 +10,19 @@ VariableDefinition define(const Variable& variable, const Domain& domain, Index 
     if (!variable.row_dimension().empty())
         definition.dimensions.push_back({variable.row_dimension(), variable.row_count(levels)});
     if (!variable.point_dimension().empty())
-        definition.dimensions.push_back(
-            {variable.point_dimension(), variable.point_count(domain.lattice().extent(), levels)});
+        definition.dimensions.push_back({variable.point_dimension(), variable.point_count(domain.counts(), levels)});
     return definition;
 }
 
 } // namespace
 
-void write_field_file(const Communicator& ranks, const std::string& path, const Problem& problem, const Domain& domain,
-                      std::span<const Variable> inputs, std::span<const OutputField> outputs) {
+void write_field_file(const Communicator& ranks, const std::string& path, const Setup& setup, const Fields& fields) {
+    const Problem& problem = setup.wanted.problem;
+    const Domain& domain = *setup.domain;
+    const Variables inputs = setup.recipe.inputs();
     std::vector<VariableDefinition> definitions;
-    for (const Variable& input : inputs) definitions.push_back(define(input, domain, problem.levels));
-    for (const OutputField& output : outputs) definitions.push_back(define(output.variable, domain, problem.levels));
+    for (const Variables& variables : {inputs, setup.recipe.outputs()})
+        for (const Variable& variable : variables) definitions.push_back(define(variable, domain, problem.levels));
     const Values attributes{{"source", "torusbench"}, {"workload", problem.workload}, {"grid_file", domain.name()}};
 
     std::optional<Inputs> source;
@@ -30,34 +30,33 @@ void write_field_file(const Communicator& ranks, const std::string& path, const 
     write_netcdf(ranks, path, definitions, attributes, [&](const PutValues& put) {
         if (!domain.is_original()) return;
         std::size_t next = 0;
-        const auto write = [&](const Variable& variable, auto row_reader_for) {
-            for (const Patch& patch : row_batches(whole(domain.extent()))) {
-                const Batch batch(domain, variable.location, patch);
-                const auto read_row = row_reader_for(batch);
-                for (Index row = 0; row < variable.row_count(problem.levels); ++row)
-                    put(next, row, batch.ids, read_row(row));
-            }
-            ++next;
-        };
-        const auto write_off_grid = [&](const Variable& input) {
-            for (Index point = 0; ranks.is_root() && point < input.point_count({}, problem.levels); ++point)
-                put(next, 0, {&point, 1}, source->read(input, 0, {&point, 1}));
-            ++next;
+        const auto put_rows = [&](const Variable& variable, std::span<const Index> ids, auto values_in) {
+            for (Index row = 0; !ids.empty() && row < variable.row_count(problem.levels); ++row)
+                put(next, row, ids, values_in(row));
         };
         for (const Variable& input : inputs) {
-            if (input.on_grid())
-                write(input, [&](const Batch& batch) {
-                    return [&](Index row) { return source->read(input, row, batch.ids); };
-                });
-            else
-                write_off_grid(input);
+            const auto copy = [&](std::span<const Index> ids) {
+                put_rows(input, ids, [&](Index row) { return source->read(input, row, ids); });
+            };
+            if (input.on_grid()) {
+                fields.mesh().for_each_batch(input.location, Mesh::Batches::for_files,
+                                             [&](const Batch& batch) { copy(batch.ids); });
+                copy(fields.mesh().skipped_ids(input.location));
+            } else {
+                for (Index point = 0; ranks.is_root() && point < input.point_count({}, problem.levels); ++point)
+                    copy({&point, 1});
+            }
+            ++next;
         }
-        for (const OutputField& output : outputs)
-            write(output.variable, [&](const Batch& batch) {
-                return [points = FieldPoints(output.field, batch.points(output.numbering))](Index row) {
-                    return points.read(row);
-                };
+        for (const Variable& output : setup.recipe.outputs()) {
+            fields.mesh().for_each_batch(output.location, Mesh::Batches::for_files, [&](const Batch& batch) {
+                const FieldPoints points(fields[output], batch.numbers);
+                put_rows(output, batch.ids, [&](Index row) { return points.read(row); });
             });
+            const auto skipped = fields.mesh().skipped_ids(output.location);
+            put_rows(output, skipped, [&](Index) { return std::vector(skipped.size(), netcdf_fill_value); });
+            ++next;
+        }
     });
 }
 

@@ -2,27 +2,33 @@
 
 #include "parallel/team.hpp"
 #include "workloads/mesh/fill.hpp"
+#include "workloads/mesh/tables.hpp"
 
 namespace torusbench {
 
-Fields::Fields(const Setup& setup) : setup_(setup), arena_(setup.shapes()) {
+Fields::Fields(const Setup& setup)
+    : setup_(setup), mesh_(is_on_tile(setup) ? tile_mesh(setup) : listed_mesh(setup)), arena_(setup.shapes()) {
     const auto arrays = setup.arrays();
-    const auto& views = arena_.fields();
-    for (std::size_t n = 0; n < arrays.size(); ++n) by_key_[arrays[n].key] = views[n];
-    on_each_thread(setup.threads, [&](int thread) {
-        for (std::size_t n = 0; n < arrays.size(); ++n) {
-            if (const auto location = arrays[n].location)
-                touch_first(views[n], setup.domain->extent(), setup.numbering(*location), setup.threads, thread);
-            else
-                fill(views[n], even_share(views[n].layout.points, setup.threads, thread), 0);
-        }
-    });
+    for (std::size_t n = 0; n < arrays.size(); ++n) {
+        const FieldView& view = by_key_[arrays[n].key] = arena_.fields()[n];
+        const auto location = arrays[n].location;
+        const Shares shares = location ? mesh_->shares(*location) : shares_of(view.layout.points, setup.threads);
+        on_each_thread(setup.threads, [&](int thread) {
+            for (const Range points : shares[thread]) fill(view, points, 0);
+        });
+    }
 
     const Inputs inputs(setup.wanted.problem, *setup.domain);
     for (const Variable& input : setup.recipe.inputs())
-        if (input.shape == Variable::Shape::field) fill_input(setup, inputs, input, (*this)[input]);
-    for (std::size_t stage = 0; stage < setup.recipe.stages.size(); ++stage)
-        fill_constants(setup, inputs, stage, arguments_of(setup.recipe.stages[stage]));
+        if (input.shape == Variable::Shape::field) fill_input(*mesh_, inputs, input, (*this)[input]);
+    for (std::size_t stage = 0; stage < setup.recipe.stages.size(); ++stage) {
+        const StencilArguments arguments = arguments_of(setup.recipe.stages[stage]);
+        fill_coefficients(setup, *mesh_, inputs, stage, arguments);
+        if (setup.choice.access == Access::compressed)
+            patterns_ = fill_compressed_table(*mesh_, stage, arguments);
+        else if (setup.has_table())
+            fill_tables(setup, *mesh_, stage, arguments);
+    }
 }
 
 std::vector<FieldView> Fields::operator[](const Variables& fields) const {
@@ -38,9 +44,11 @@ StencilArguments Fields::arguments_of(const Stage& stage) const {
             .coefficients = by_key_.at(Setup::coefficients_key(stage)),
             .per_level = by_key_.at(Setup::per_level_key(stage)),
             .table = by_key_.at(Setup::table_key(stage)),
-            .source = setup_.numbering(stage.source()),
-            .target = setup_.numbering(stage.target()),
-            .prefetch = setup_.prefetch};
+            .source = mesh_->numbering(stage.source()),
+            .target = mesh_->numbering(stage.target()),
+            .prefetch = setup_.prefetch,
+            .coefficient_table = by_key_.at(Setup::coefficient_table_key),
+            .patterns = by_key_.at(Setup::patterns_key)};
 }
 
 } // namespace torusbench

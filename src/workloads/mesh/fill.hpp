@@ -1,13 +1,14 @@
 #pragma once
 
-#include "workloads/mesh/setup.hpp"
+#include "workloads/mesh/mesh.hpp"
 
 namespace torusbench {
 
 /// Writes the owned points of an input field.
-void fill_input(const Setup& setup, const Inputs& inputs, const Variable& input, const FieldView& field);
+void fill_input(const Mesh& mesh, const Inputs& inputs, const Variable& input, const FieldView& field);
 
-/// Writes the coefficients and the table for all points that a stage computes.
-void fill_constants(const Setup& setup, const Inputs& inputs, std::size_t stage, const StencilArguments& arguments);
+/// For all points that a stage computes. They are 0 for a missing neighbour, and all are on a boundary edge.
+void fill_coefficients(const Setup& setup, const Mesh& mesh, const Inputs& inputs, std::size_t stage,
+                       const StencilArguments& arguments);
 
 } // namespace torusbench

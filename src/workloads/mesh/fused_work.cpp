@@ -1,3 +1,4 @@
+#include "workloads/mesh/tiling.hpp"
 #include "workloads/mesh/work.hpp"
 
 #include <iterator>
@@ -12,7 +13,7 @@ const void* upcoming_input(const Setup& setup, const Fields& fields, std::size_t
     if (stage != 1 || setup.prefetch_rows == 0) return nullptr;
     const Variable& input = setup.recipe.stages[0].gathered.front();
     const Index rows = setup.recipe.fusion[0].after - setup.recipe.fusion[1].after + setup.prefetch_rows;
-    const Index values = rows * setup.numbering(input.location).i_stride * setup.levels();
+    const Index values = rows * fields.mesh().numbering(input.location).i_stride * setup.levels();
     return fields[Variables{input}].front().as<const std::byte>() + values * bytes_of(input.type);
 }
 
@@ -30,7 +31,7 @@ public:
         const auto ring_of = [&](const Variable& field) -> std::optional<Numbering> {
             for (std::size_t n = 0; setup.is_in_ring(n); ++n)
                 if (std::ranges::count(setup.recipe.stages[n].outputs, field.name, &Variable::name) > 0) {
-                    Numbering ring = setup.ring(n);
+                    Numbering ring = Tiling{setup}.ring(n);
                     ring.origin += thread * ring.size;
                     return ring;
                 }
@@ -100,13 +101,13 @@ struct Worker {
 
 } // namespace
 
-Work fused_work(const Setup& setup, const Fields& fields, const std::vector<Patch>& patches) {
+Work fused_work(const Setup& setup, const Fields& fields, Portion portion) {
     const auto workers = std::make_shared<std::vector<Worker>>(setup.threads);
     for (int thread = 0; thread < setup.threads; ++thread) {
         Worker& worker = (*workers)[thread];
         for (std::size_t stage = 0; stage < setup.recipe.stages.size(); ++stage)
             worker.stages.emplace_back(setup, fields, stage, thread);
-        for (const Patch& patch : patches)
+        for (const Patch& patch : Tiling{setup}.patches(0, portion))
             std::ranges::copy(cut_into_blocks(rectangle_of(patch, setup.threads, thread), setup.block),
                               std::back_inserter(worker.blocks));
     }

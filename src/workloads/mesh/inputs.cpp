@@ -29,7 +29,7 @@ Inputs::Inputs(const Problem& problem, const Domain& domain)
 
 NetcdfArray Inputs::array_of(const Variable& variable) const {
     NetcdfArray array = find_array(*file_, variable);
-    const Index points = variable.point_count(domain_.lattice().extent(), levels_);
+    const Index points = variable.point_count(domain_.counts(), levels_);
     if (array.points != points)
         throw bad_input("{} has {} = {}, but the grid {} has {}. Name the file's own grid with --grid", file_->label(),
                         variable.point_dimension(), array.points, domain_.name(), points);

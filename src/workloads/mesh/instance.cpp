@@ -3,7 +3,9 @@
 #include "kernels/flush.hpp"
 #include "workloads/halo/checks.hpp"
 #include "workloads/mesh/comparison.hpp"
-#include "workloads/mesh/step.hpp"
+#include "workloads/mesh/field_file.hpp"
+#include "workloads/mesh/steps.hpp"
+#include "workloads/mesh/tables.hpp"
 
 #include <limits>
 #include <utility>
@@ -16,12 +18,17 @@ public:
     MeshInstance(const Job& job, Setup setup, const NamedStrategy& strategy)
         : job_(job), setup_(std::move(setup)), overlaps_(setup_.overlaps()) {
         job.world.together([&] { fields_ = std::make_unique<Fields>(setup_); });
+        if (job.world.max(static_cast<double>(fields_->patterns())) > Setup::most_patterns)
+            throw NotSupported(fmt::format("a rank's table has more than the {} patterns that 16 bits can number; use "
+                                           "more ranks",
+                                           Setup::most_patterns));
+        describe_tables();
         if (!setup_.exchanges_inputs())
             make_exchange(job, setup_, *fields_, setup_.input_halo(), set_up_strategy())->run();
         steps_ = make_steps(job, setup_, *fields_, strategy);
         if (setup_.wanted.times_halo()) return;
         for (Step& step : steps_) {
-            if (step.exchanges_first)
+            if (step.exchange && step.exchanges_first)
                 step.exchange->run();
             else
                 step.run(false);
@@ -39,9 +46,7 @@ public:
 
     void rewrite_inputs() override {
         for (const Variable& input : setup_.recipe.inputs())
-            if (input.shape == Variable::Shape::field)
-                rewrite_tile((*fields_)[input], setup_.domain->extent(), setup_.numbering(input.location),
-                             setup_.threads);
+            if (input.shape == Variable::Shape::field) rewrite((*fields_)[input], mesh().shares(input.location));
     }
 
     void run(int calls) override {
@@ -66,17 +71,31 @@ public:
         poison();
         run(1);
         if (auto mismatch = on_exchanges(check_up_to_date)) return {mismatch};
-        return compare_with_reference(setup_.recipe, setup_.wanted.problem, *setup_.domain, outputs());
+        Verdict verdict = compare_with_reference(setup_, *fields_);
+        verdict.details = details_;
+        return verdict;
     }
 
     Verdict verify_exchanges() override { return {on_exchanges(check_strategy)}; }
 
-    void write_fields(const std::string& path) override {
-        write_field_file(job_.world, path, setup_.wanted.problem, *setup_.domain, setup_.recipe.inputs(), outputs());
-    }
+    void write_fields(const std::string& path) override { write_field_file(job_.world, path, setup_, *fields_); }
 
 private:
-    [[nodiscard]] std::optional<std::string> on_exchanges(Verdict (*check)(TileExchange&)) const {
+    [[nodiscard]] const Mesh& mesh() const { return fields_->mesh(); }
+
+    void describe_tables() {
+        const auto runs = mesh().runs();
+        details_["table_bytes_per_rank"] = table_bytes(setup_, runs, fields_->patterns());
+        if (setup_.choice.access == Access::compressed) details_["patterns_per_rank"] = fields_->patterns();
+        if (setup_.choice.access != Access::hybrid) return;
+        double strided = 0;
+        for (const Range run : runs) strided += static_cast<double>(run.size());
+        const auto computed = static_cast<double>(setup_.computed()[setup_.recipe.outputs().front().location]);
+        strided = job_.world.sum(strided);
+        details_["strided_fraction"] = strided / job_.world.sum(computed);
+    }
+
+    [[nodiscard]] std::optional<std::string> on_exchanges(Verdict (*check)(FieldExchange&)) const {
         for (const Step& step : steps_)
             if (auto mismatch = step.exchange ? check(*step.exchange).mismatch : std::nullopt) return mismatch;
         return std::nullopt;
@@ -89,19 +108,10 @@ private:
         for (std::size_t n = 0; n < setup_.recipe.stages.size(); ++n)
             for (const Variable& output : setup_.recipe.stages[n].outputs) {
                 const FieldView& field = (*fields_)[output];
-                const Patch needed = setup_.needed(n);
-                for (const Range points : setup_.is_in_ring(n)
-                                              ? std::vector<Range>{{0, field.layout.points}}
-                                              : region_of({&needed, 1}, setup_.numbering(output.location)).table_rows)
+                for (const Range points :
+                     setup_.is_in_ring(n) ? std::vector<Range>{{0, field.layout.points}} : mesh().needed(n))
                     fill(field, points, nan);
             }
-    }
-
-    [[nodiscard]] std::vector<OutputField> outputs() const {
-        std::vector<OutputField> all;
-        for (const Variable& output : setup_.recipe.outputs())
-            all.push_back({output, (*fields_)[output], setup_.numbering(output.location)});
-        return all;
     }
 
     const Job& job_;
@@ -109,6 +119,7 @@ private:
     bool overlaps_;
     std::unique_ptr<Fields> fields_;
     std::vector<Step> steps_;
+    Values details_;
 };
 
 } // namespace

@@ -4,19 +4,9 @@
 #include "domain/domain_cache.hpp"
 #include "halo/strategies.hpp"
 #include "parallel/job.hpp"
-#include "workloads/mesh/recipe.hpp"
+#include "workloads/mesh/style.hpp"
 
 namespace torusbench {
-
-/// What sets one variant of a mesh workload apart from the others.
-struct Style {
-    Access access = Access::table;
-    Arrangement arrangement = Arrangement::kfirst;
-    bool simd = false;
-    bool fused = false;
-
-    [[nodiscard]] std::vector<Parameter> parameters() const;
-};
 
 /// Collective. `strategy` is the case's, or any if it times none.
 Planned plan_mesh_case(const Recipe& recipe, const Style& style, const Case& wanted, const Job& job,

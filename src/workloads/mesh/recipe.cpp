@@ -14,9 +14,9 @@ Variables Recipe::inputs() const {
     return all;
 }
 
-Traffic Recipe::traffic(Extent tile, Index levels) const {
+Traffic Recipe::traffic(const Counts& computed, Index levels) const {
     const auto values = [&](const Variable& variable) {
-        return variable.point_count(tile, levels) * variable.row_count(levels);
+        return variable.point_count(computed, levels) * variable.row_count(levels);
     };
     Traffic traffic;
     traffic.points = values(outputs().front());

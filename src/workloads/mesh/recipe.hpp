@@ -41,11 +41,13 @@ struct Recipe {
     std::map<std::string, std::string> reused = {};
     /// By stage. None unless there is a fused variant, whose second stage computes where the input lies.
     std::vector<FusedStage> fusion = {};
+    /// Otherwise boundary edges are computed with coefficients of 0.
+    bool skips_boundary_edges = false;
 
     /// What is read and never written: fields first, and each once.
     [[nodiscard]] Variables inputs() const;
     [[nodiscard]] const Variables& outputs() const { return stages.back().outputs; }
-    [[nodiscard]] Traffic traffic(Extent tile, Index levels) const;
+    [[nodiscard]] Traffic traffic(const Counts& computed, Index levels) const;
 
     /// How many vertices beyond a tile any recipe reads.
     static constexpr Index reach = 3;

@@ -1,5 +1,7 @@
 #include "workloads/mesh/reference.hpp"
 
+#include <utility>
+
 namespace torusbench {
 
 std::vector<Row> read_rows(const Inputs& inputs, const Variables& fields, Index level, const Ids& ids) {
@@ -24,10 +26,10 @@ Gather::Gather(const Domain& domain, Location location, const Ids& points) : slo
         const NeighbourIds neighbours = domain.neighbours(location, point);
         by_slot.insert(by_slot.end(), neighbours.begin(), neighbours.begin() + slots_);
     }
-    ids_ = by_slot;
-    std::ranges::sort(ids_);
-    ids_.erase(std::unique(ids_.begin(), ids_.end()), ids_.end());
-    positions_ = positions_in(ids_, by_slot);
+    Ids present = by_slot;
+    std::erase(present, no_neighbour);
+    ids_ = SortedIds(std::move(present));
+    for (const Index id : by_slot) positions_.push_back(ids_.find(id));
 }
 
 Coefficient::Coefficient(const Inputs& inputs, const Variable& variable, const Ids& points) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "workloads/mesh/exact.hpp"
+#include "core/sorted_ids.hpp"
+#include "workloads/exact.hpp"
 #include "workloads/mesh/inputs.hpp"
 
 #include <functional>
@@ -34,17 +35,22 @@ public:
     Gather(const Domain& domain, Location location, const Ids& points);
 
     /// All the neighbours, each once. Rows that are gathered from go by these.
-    [[nodiscard]] const Ids& ids() const { return ids_; }
+    [[nodiscard]] const Ids& ids() const { return ids_.all(); }
     [[nodiscard]] std::size_t points() const { return positions_.size() / slots_; }
     [[nodiscard]] int slots() const { return slots_; }
 
+    [[nodiscard]] bool has(std::size_t point, int slot) const { return positions_[point * slots_ + slot] != missing; }
+
+    /// 0 for a missing neighbour.
     [[nodiscard]] Exact operator()(const Row& row, std::size_t point, int slot) const {
-        return row[positions_[point * slots_ + slot]];
+        return has(point, slot) ? row[positions_[point * slots_ + slot]] : Exact{};
     }
 
 private:
+    static constexpr auto missing = static_cast<std::size_t>(SortedIds::absent);
+
     int slots_;
-    Ids ids_;
+    SortedIds ids_;
     std::vector<std::size_t> positions_;
 };
 

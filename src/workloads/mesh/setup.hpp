@@ -14,13 +14,21 @@ namespace torusbench {
 struct Array {
     std::string key;
     FieldShape shape;
-    std::optional<Location> location; ///< if it goes by the tile's numbering
+    std::optional<Location> location; ///< if it goes by the rank's numbering
 };
 
 /// Fields whose halos are filled together.
 struct HaloNeed {
     Variables fields;
-    Index depth = 1;
+    Index depth = 1; ///< 0 if there is nothing to fill
+
+    [[nodiscard]] Location location() const { return fields.front().location; }
+};
+
+/// How many points the arrays hold, with halo and padding.
+struct Room {
+    Counts points;
+    std::vector<Index> rings = {}; ///< of a thread, by fused stage
 };
 
 /// All that decides what an instance of a mesh workload holds and runs.
@@ -35,12 +43,18 @@ struct Setup {
     Extent block = {}; ///< of the cache blocks; 0 for none in that direction
     Bytes prefetch = 0;
     Index prefetch_rows = 0; ///< of the input of fused stages
+    Room room = {};          ///< follows from the rest
+
+    static constexpr Index most_patterns = Index{1} << 16; ///< of a compressed table
 
     [[nodiscard]] Index levels() const { return wanted.problem.levels; }
-    [[nodiscard]] Patch tile() const { return whole(domain->extent()); }
-    [[nodiscard]] bool overlaps() const { return wanted.integer("overlap") == 1; }
+    [[nodiscard]] bool overlaps() const {
+        return wanted.parameters.contains("overlap") && wanted.integer("overlap") == 1;
+    }
 
-    [[nodiscard]] Traffic traffic() const { return recipe.traffic(domain->extent(), levels()); }
+    /// The owned points, without the edges that the recipe skips.
+    [[nodiscard]] Counts computed() const;
+    [[nodiscard]] Traffic traffic() const { return recipe.traffic(computed(), levels()); }
     /// Of the arrays that only pass values from stage to stage, without their halos.
     [[nodiscard]] Bytes intermediate_bytes() const;
 
@@ -48,16 +62,13 @@ struct Setup {
     [[nodiscard]] HaloNeed input_halo() const;
     /// Whether that is exchanged in each call, and not the stages' outputs.
     [[nodiscard]] bool exchanges_inputs() const;
+    /// What is exchanged before or after a stage, in each call.
+    [[nodiscard]] HaloNeed halo_of(std::size_t stage) const;
 
-    /// The points whose values a stage gives.
-    [[nodiscard]] Patch needed(std::size_t stage) const;
-    /// The same with the padding that it computes too.
-    [[nodiscard]] Patch computed(std::size_t stage) const;
-
-    [[nodiscard]] Numbering numbering(Location location) const;
-    /// Of the rows that one thread keeps of a fused stage's outputs, for a block that starts at j = 0.
-    [[nodiscard]] Numbering ring(std::size_t stage) const;
     [[nodiscard]] bool is_in_ring(std::size_t stage) const { return fused && stage + 1 < recipe.stages.size(); }
+    [[nodiscard]] bool has_table() const {
+        return choice.access != Access::strided && choice.access != Access::periodic;
+    }
 
     /// Whether a stage's kernel takes its folded coefficients.
     [[nodiscard]] bool folds(const Stage& stage) const { return choice.simd && stage.stencil.fold != nullptr; }
@@ -69,7 +80,10 @@ struct Setup {
     }
     static std::string per_level_key(const Stage& stage) { return "per level " + join(names_of(stage.per_level)); }
     static std::string table_key(const Stage& stage) { return std::string("table ") + name_of(stage.target()); }
+    static constexpr const char* coefficient_table_key = "table of coefficients";
+    static constexpr const char* patterns_key = "patterns";
 
+    /// Those that a variant does not use are empty.
     [[nodiscard]] std::vector<Array> arrays() const;
     [[nodiscard]] std::vector<FieldShape> shapes() const;
 };

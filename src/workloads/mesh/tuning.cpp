@@ -3,12 +3,6 @@
 namespace torusbench {
 namespace {
 
-Parameter or_automatic(Parameter parameter) {
-    parameter.choices = {automatic};
-    parameter.fallback = automatic;
-    return parameter;
-}
-
 /// The widest kfirst block whose reused rows stay in the cache.
 Index kfirst_row(const Setup& setup, const Job& job, Index longest_row) {
     const Bytes column = setup.levels() * bytes_of(RealTypes(setup.wanted.problem.precision).wp);
@@ -36,7 +30,7 @@ std::vector<Parameter> tuning_parameters(bool fused) {
     std::vector all{
         choice_parameter("stores", "streaming stores bypass the caches",
                          {automatic, name_of(Stores::normal), name_of(Stores::streaming)}),
-        or_automatic(integer_parameter("prefetch", "bytes to fetch ahead; 0 for none", 0, 0, Index{1} << 20)),
+        prefetch_parameter(),
         or_automatic(integer_parameter("block_x", "a cache block's vertices in x; 0 for all", 0, 0, largest_block)),
         or_automatic(integer_parameter("block_y", "a cache block's vertices in y; 0 for all", 0, 0, largest_block))};
     if (fused)
@@ -51,13 +45,10 @@ std::variant<Tuning, Refusal> choose_tuning(const Setup& setup, const Job& job) 
     const bool ifirst = setup.storage.arrangement == Arrangement::ifirst;
     const Bytes footprint = setup.traffic().bytes() + setup.intermediate_bytes();
     const auto largest =
-        job.world.max({static_cast<double>(footprint), static_cast<double>(setup.domain->extent().ny)});
+        job.world.max({static_cast<double>(footprint), static_cast<double>(setup.domain->longest_row())});
     const auto longest_row = static_cast<Index>(largest[1]);
     // Streaming stores and prefetches only cost time while the data stays in the cache.
     const bool outgrows_cache = largest[0] > static_cast<double>(job.l3_share);
-    const auto given_or = [&](const char* name, Index otherwise) {
-        return wanted.parameters.at(name) == Value(automatic) ? otherwise : wanted.integer(name);
-    };
 
     const std::string& stores = wanted.choice("stores");
     const bool streaming =
@@ -68,12 +59,12 @@ std::variant<Tuning, Refusal> choose_tuning(const Setup& setup, const Job& job) 
     Tuning tuning;
     tuning.stores = streaming ? Stores::streaming : Stores::normal;
     // ifirst reads a dozen streams at once and kfirst three, so that each looks less far ahead.
-    tuning.prefetch = given_or("prefetch", !outgrows_cache || setup.fused ? 0 : ifirst ? 384 : 2048);
-    if (setup.fused) tuning.prefetch_rows = given_or("prefetch_rows", outgrows_cache ? 1 : 0);
+    tuning.prefetch = wanted.integer_or("prefetch", !outgrows_cache || setup.fused ? 0 : ifirst ? 384 : 2048);
+    if (setup.fused) tuning.prefetch_rows = wanted.integer_or("prefetch_rows", outgrows_cache ? 1 : 0);
     // kfirst keeps three rows of columns in the L2, and ifirst the coefficients of about 1,000 vertices.
-    tuning.block.ny = given_or("block_y", ifirst ? 512 : kfirst_row(setup, job, longest_row));
+    tuning.block.ny = wanted.integer_or("block_y", ifirst ? 512 : kfirst_row(setup, job, longest_row));
     const Index row = tuning.block.ny > 0 ? std::min(tuning.block.ny, longest_row) : longest_row;
-    tuning.block.nx = given_or("block_x", ifirst ? std::max<Index>(1, 1024 / row) : 0);
+    tuning.block.nx = wanted.integer_or("block_x", ifirst ? std::max<Index>(1, 1024 / row) : 0);
     tuning.row_alignment = ifirst ? unit.width / bytes_of(RealTypes(wanted.problem.precision).wp) : 1;
     return tuning;
 }

@@ -31,9 +31,8 @@ struct Variable {
         return shape == Shape::field ? "level" : shape == Shape::by_slot ? neighbourhoods[location].slot_dimension : "";
     }
 
-    /// Of a lattice with this many vertices.
-    [[nodiscard]] Index point_count(Extent extent, Index levels) const {
-        return on_grid() ? extent.vertices() * kinds_of(location) : shape == Shape::by_level ? levels : 1;
+    [[nodiscard]] Index point_count(const Counts& counts, Index levels) const {
+        return on_grid() ? counts[location] : shape == Shape::by_level ? levels : 1;
     }
     [[nodiscard]] std::string point_dimension() const {
         return on_grid() ? name_of(location) : shape == Shape::by_level ? "level" : "";

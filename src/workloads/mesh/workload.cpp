@@ -13,10 +13,12 @@ struct Entry {
     const char* parent;
     const char* summary;
 
+    const char* change = "strides"; ///< from the parent
+
     [[nodiscard]] Lineage lineage() const {
         if (*parent == '\0') return {"", "", "", "ICON today"};
         if (style.access == Access::table) return {"", parent, style.simd ? "tuning" : "layout"};
-        return {parent, parent, style.fused ? "fusion" : "strides"};
+        return {parent, parent, change};
     }
 };
 
@@ -39,7 +41,19 @@ constexpr auto entries = std::to_array<Entry>({
     {"structured-kfirst-simd", {strided, kfirst, true}, "unstructured-kfirst-simd",
      "strides, a column's levels together, tuned"},
     {"structured-kfirst-fused", {strided, kfirst, true, true}, "structured-kfirst-simd",
-     "one exchange of a deeper halo, then all stages per cache block"}});
+     "one exchange of a deeper halo, then all stages per cache block", "fusion"},
+    {"hybrid-ifirst-simd", {hybrid, ifirst, true}, "unstructured-ifirst-simd",
+     "strides where any grid is regular, tables elsewhere; ifirst, tuned"},
+    {"hybrid-kfirst-simd", {hybrid, kfirst, true}, "unstructured-kfirst-simd",
+     "strides where any grid is regular, tables elsewhere; kfirst, tuned"},
+    {"compressed-ifirst", {compressed, ifirst}, "unstructured-ifirst",
+     "a number per edge into a small table of offsets, plain loops", "compression"},
+    {"periodic-ifirst", {periodic, ifirst}, "structured-ifirst", "strides that wrap, no halo; ifirst, plain loops",
+     "wrapping"},
+    {"periodic-kfirst", {periodic, kfirst}, "structured-kfirst", "strides that wrap, no halo; kfirst, plain loops",
+     "wrapping"},
+    {"gtfn", {gtfn, ifirst}, "unstructured-ifirst", "tables, on the unstructured back end of GridTools' fn",
+     "GridTools"}});
 // clang-format on
 
 } // namespace
@@ -51,18 +65,20 @@ Workload mesh_workload(const std::string& name, const std::string& summary, Reci
 
     Workload workload{name, summary, {}};
     for (const Entry& entry : entries) {
-        if (entry.style.fused && outline.fusion.empty()) continue;
+        if (!entry.style.suits(outline)) continue;
         const auto plan = [=, style = entry.style](const Case& wanted, const Job& job) {
-            const NamedStrategy strategy =
-                wanted.times_halo() ? strategies[find_name(wanted.halo, names_of(strategies), "halo strategy")]
-                                    : set_up_strategy();
-            return plan_mesh_case(make(RealTypes(wanted.problem.precision)), style, wanted, job, *domains, strategy);
+            return plan_mesh_case(make(RealTypes(wanted.problem.precision)), style, wanted, job, *domains,
+                                  strategy_of(wanted, strategies));
         };
-        workload.variants.push_back({entry.name, entry.summary, entry.lineage(), entry.style.parameters(), plan});
+        workload.variants.push_back({entry.name, entry.summary, entry.lineage(), entry.style.parameters(outline), plan,
+                                     entry.style.in_main_set(true), entry.style.in_main_set(false)});
     }
+    workload.is_on_lattice = [domains](const Problem& problem, const Job& job) {
+        return domains->get(job.world, problem, Recipe::reach)->is_lattice();
+    };
     workload.bytes_per_vertex = [make](const Problem& problem) {
         const Recipe recipe = make(RealTypes(problem.precision));
-        return recipe.traffic({2, 1}, problem.levels).bytes() - recipe.traffic({1, 1}, problem.levels).bytes();
+        return recipe.traffic(lattice_counts(1), problem.levels).bytes() - recipe.traffic({}, problem.levels).bytes();
     };
     workload.levels_in = [field = outline.inputs().front()](const std::string& path) {
         return levels_in_field_file(path, field);

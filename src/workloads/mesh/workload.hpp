@@ -8,8 +8,7 @@ namespace torusbench {
 
 using RecipeMaker = Recipe (*)(const RealTypes&);
 
-/// A workload with the main set of variants, and a fused one if its recipe can be fused. One of several stages
-/// times its exchanges unless told not to.
+/// A workload with the variants that suit its recipe. One of several stages times its exchanges unless told not to.
 Workload mesh_workload(const std::string& name, const std::string& summary, RecipeMaker make,
                        const Strategies& strategies);
 

@@ -82,7 +82,9 @@ private:
 
 /// The smallest step whose ratio of reads to writes is within 2% of the traffic's.
 void match_mix(StreamLoop& loop, const Traffic& traffic) {
-    const double ratio = static_cast<double>(traffic.read) / static_cast<double>(traffic.written);
+    // A rank of a tiny grid may have nothing to compute.
+    const double ratio =
+        traffic.written == 0 ? 1 : static_cast<double>(traffic.read) / static_cast<double>(traffic.written);
     for (loop.writes = 1;; ++loop.writes) {
         const double reads = ratio * static_cast<double>(loop.writes);
         loop.reads = std::llround(reads);
@@ -110,7 +112,8 @@ Plan plan_stream_like(const Job& job, const Traffic& traffic, StreamLoop loop) {
     match_mix(loop, traffic);
     const Bytes per_step = job.threads * loop.streams * (loop.reads + loop.writes) * cache_line;
     loop.steps = (traffic.bytes() / per_step) | 1; // odd, so that the streams use different cache sets
-    return plan_stream(job, loop, static_cast<double>(traffic.constant) / static_cast<double>(traffic.read));
+    return plan_stream(job, loop,
+                       static_cast<double>(traffic.constant) / static_cast<double>(std::max<Bytes>(traffic.read, 1)));
 }
 
 Plan plan_sweep(const Job& job, Move move, Bytes bytes) {

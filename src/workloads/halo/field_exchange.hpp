@@ -11,20 +11,19 @@
 
 namespace torusbench {
 
-/// Fields at one location of a rank's tile, with a halo.
-struct TileFields {
+/// Fields at one location, with a halo.
+struct HaloFields {
     std::shared_ptr<const Domain> domain;
     Location location;
-    Numbering numbering;
-    Index depth;
     Names names;
     std::vector<FieldView> views;
+    Border border = {};
 };
 
-/// The exchange of a tile's halo. Making it is collective.
-class TileExchange {
+/// The exchange of their halo. Making it is collective.
+class FieldExchange {
 public:
-    TileExchange(const Job& job, TileFields fields, const NamedStrategy& strategy);
+    FieldExchange(const Job& job, HaloFields fields, const NamedStrategy& strategy);
 
     void start() { exchange_.start(); }
     void wait() { exchange_.wait(); }
@@ -35,17 +34,15 @@ public:
     Phase phase_of(const std::function<void()>& work);
 
     [[nodiscard]] const Communicator& ranks() const { return ranks_; }
-    [[nodiscard]] const TileFields& fields() const { return fields_; }
+    [[nodiscard]] const HaloFields& fields() const { return fields_; }
     [[nodiscard]] const std::string& strategy() const { return exchange_.strategy(); }
 
 private:
     const Communicator& ranks_;
-    TileFields fields_;
+    HaloFields fields_;
     Exchange exchange_;
     HaloVolume volume_;
 };
-
-Index halo_points(Extent tile, Location location, Index depth);
 
 /// What an exchange that receives this many bytes needs at most, with its checks.
 Bytes exchange_memory(Bytes received, Index levels);

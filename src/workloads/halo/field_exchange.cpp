@@ -1,23 +1,14 @@
-#include "workloads/halo/tile_exchange.hpp"
+#include "workloads/halo/field_exchange.hpp"
 
 #include "core/limits.hpp"
 
 #include <utility>
 
 namespace torusbench {
-namespace {
 
-HaloPattern pattern_of(const Communicator& ranks, const TileFields& fields) {
-    HaloPattern pattern;
-    ranks.together([&] { pattern = fields.domain->halo_pattern(fields.depth, fields.numbering); });
-    return pattern;
-}
-
-} // namespace
-
-TileExchange::TileExchange(const Job& job, TileFields fields, const NamedStrategy& strategy)
+FieldExchange::FieldExchange(const Job& job, HaloFields fields, const NamedStrategy& strategy)
     : ranks_(job.world), fields_(std::move(fields)),
-      exchange_(ranks_, pattern_of(ranks_, fields_), fields_.views, strategy) {
+      exchange_(ranks_, fields_.border.pattern, fields_.views, strategy) {
     volume_.bytes_to_self = exchange_.bytes_to_itself();
     for (const Neighbour& neighbour : exchange_.neighbours()) {
         const bool is_far = job.places[neighbour.rank].node != job.place().node;
@@ -27,7 +18,7 @@ TileExchange::TileExchange(const Job& job, TileFields fields, const NamedStrateg
     }
 }
 
-Phase TileExchange::phase_of(const std::function<void()>& work) {
+Phase FieldExchange::phase_of(const std::function<void()>& work) {
     Phase phase{"exchange", true, {}, volume_};
     exchange_.time_into(&phase.seconds);
     work();
@@ -35,13 +26,9 @@ Phase TileExchange::phase_of(const std::function<void()>& work) {
     return phase;
 }
 
-Index halo_points(Extent tile, Location location, Index depth) {
-    return (whole(tile).grown(depth, depth).extent().vertices() - tile.vertices()) * kinds_of(location);
-}
-
 Bytes exchange_memory(Bytes received, Index levels) {
     constexpr Bytes copies = 5;           // two buffers, the scratch, and both ways' values while they are checked
-    constexpr Bytes lists_per_point = 40; // in units of a float
+    constexpr Bytes lists_per_point = 48; // in units of a float
     return copies * received + lists_per_point * received / levels;
 }
 

@@ -1,4 +1,5 @@
-#include "domain/domain.hpp"
+#include "domain/grid_source.hpp"
+#include "domain/tile_domain.hpp"
 #include "support/catch.hpp"
 #include "support/grids.hpp"
 #include "support/mpi.hpp"
@@ -10,7 +11,7 @@ namespace {
 constexpr Index reach = 2;
 
 void check_against(const Connectivity& grid, const GridChoice& choice, Mode mode) {
-    const Domain domain(world(), choice, mode, reach);
+    const TileDomain domain({world(), choice, mode}, reach);
     const Patch tile = whole(domain.extent());
     const Patch known = tile.grown(reach, reach);
     for (const Location location : locations) {
@@ -49,12 +50,12 @@ TEST_CASE("the ranks own each point once, or each all of them, and know the grid
 
 TEST_CASE("a generated torus of 2^39 edges takes no memory of its size") {
     constexpr Index side = 430'000;
-    const Domain domain(world(), {GridChoice::Kind::torus, {side, side}, ""}, Mode::partition, reach);
-    CHECK(world().sum(static_cast<double>(domain.owned(Location::edge))) == 3 * side * side);
+    const TileDomain domain({world(), {GridChoice::Kind::torus, {side, side}, ""}, Mode::partition}, reach);
+    CHECK(world().sum(static_cast<double>(domain.owned()[Location::edge])) == 3 * side * side);
 }
 
 TEST_CASE("a file that only rank 0 reads fails on all ranks") {
-    CHECK_THROWS_AS(Domain(world(), {GridChoice::Kind::file, {}, "absent.nc"}, Mode::partition, reach), SharedError);
+    CHECK_THROWS_AS(GridSource(world(), {GridChoice::Kind::file, {}, "absent.nc"}, Mode::partition), SharedError);
 }
 
 } // namespace torusbench::testing

@@ -1,0 +1,147 @@
+#include "grid/rows.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace torusbench {
+namespace {
+
+constexpr int directions = 6;
+
+/// A vertex's neighbours in turn, either way round, so that opposite ones are three apart.
+using Ring = std::array<Local, directions>;
+
+constexpr int turned(int direction, int by) { return (direction + by + 2 * directions) % directions; }
+
+int direction_of(const Ring& ring, Local vertex) {
+    return static_cast<int>(std::ranges::find(ring, vertex) - ring.begin());
+}
+
+/// On the boundary it starts there, and the rest stays empty.
+Ring ring_around(const GridPart& part, Local vertex) {
+    Ring spokes{};
+    Ring ring{};
+    spokes.fill(no_neighbour);
+    ring.fill(no_neighbour);
+    const auto edges = part.neighbours(Location::vertex, vertex);
+    for (int slot = 0; slot < directions; ++slot)
+        if (edges[slot] != no_neighbour) spokes[slot] = part.other_end(edges[slot], vertex);
+    const auto beside = [&](int slot) { return part.neighbours(Location::edge, edges[slot]).last(2); };
+    const auto is_spoke = [&](Local other) {
+        return other != no_neighbour && direction_of(spokes, other) < directions;
+    };
+
+    for (int slot = 0; slot < directions; ++slot)
+        if (spokes[slot] != no_neighbour && (ring[0] == no_neighbour || !std::ranges::all_of(beside(slot), is_spoke)))
+            ring[0] = spokes[slot];
+    for (int n = 1; n < directions && ring[n - 1] != no_neighbour; ++n)
+        for (const Local other : beside(direction_of(spokes, ring[n - 1])))
+            if (ring[n] == no_neighbour && is_spoke(other) && direction_of(ring, other) == directions) ring[n] = other;
+    return ring;
+}
+
+struct Heading {
+    Local vertex;
+    int direction;
+};
+
+class RowLayer {
+public:
+    explicit RowLayer(const std::vector<Ring>& rings) : rings_(rings), row_of_(rings.size(), free) {}
+
+    VertexRows lay(int direction) && {
+        // A regular vertex comes first, since the boundary has no line to follow in some directions.
+        const auto regular =
+            std::ranges::find_if(rings_, [](const Ring& ring) { return ring.back() != no_neighbour; }) - rings_.begin();
+        for (Index n = 0; n < std::ssize(rings_); ++n) {
+            seeds_ = {{{static_cast<Local>((regular + n) % std::ssize(rings_)), direction}, 0}};
+            while (!seeds_.empty()) {
+                const Seed seed = seeds_.back();
+                seeds_.pop_back();
+                if (row_of_[seed.heading.vertex] == free) lay_row(seed);
+            }
+        }
+        return std::move(laid_);
+    }
+
+private:
+    static constexpr std::int32_t free = -1;
+
+    struct Seed {
+        Heading heading;
+        Index column;
+    };
+
+    [[nodiscard]] std::int32_t row() const { return static_cast<std::int32_t>(laid_.rows.size()); }
+
+    /// Takes the free vertices straight ahead, up to where the line would wind along itself, as on a torus.
+    void extend(Heading from, std::vector<Heading>& line) {
+        for (;;) {
+            const Local next = rings_[from.vertex][from.direction];
+            if (next == no_neighbour || row_of_[next] != free) return;
+            const int back = direction_of(rings_[next], from.vertex);
+            if (back == directions) return;
+            for (const int turn : {-2, -1, 1, 2})
+                if (const Local beside = rings_[next][turned(back, turn)];
+                    beside != no_neighbour && row_of_[beside] == row())
+                    return;
+            row_of_[next] = row();
+            from = line.emplace_back(Heading{next, turned(back, 3)});
+        }
+    }
+
+    /// The parallel headings at the free tips of the two cells ahead.
+    void add_seeds(Heading from, Index column) {
+        const Local ahead = rings_[from.vertex][from.direction];
+        for (const int turn : {-1, 1}) {
+            const Local tip = rings_[from.vertex][turned(from.direction, turn)];
+            if (ahead == no_neighbour || tip == no_neighbour || row_of_[tip] != free) continue;
+            const int to_here = direction_of(rings_[tip], from.vertex);
+            const int to_ahead = direction_of(rings_[tip], ahead);
+            if (to_here < directions && (to_ahead == turned(to_here, 1) || to_ahead == turned(to_here, -1)))
+                seeds_.push_back({{tip, turned(to_ahead, to_ahead - to_here)}, column});
+        }
+    }
+
+    void lay_row(const Seed& seed) {
+        row_of_[seed.heading.vertex] = row();
+        std::vector ahead{seed.heading};
+        extend(seed.heading, ahead);
+        std::vector<Heading> line;
+        extend({seed.heading.vertex, turned(seed.heading.direction, 3)}, line);
+        const Index column = seed.column - std::ssize(line);
+        std::ranges::reverse(line);
+        for (Heading& heading : line) heading.direction = turned(heading.direction, 3);
+        line.insert(line.end(), ahead.begin(), ahead.end());
+
+        const Index first = std::ssize(laid_.vertices);
+        for (const Heading& heading : line) laid_.vertices.push_back(heading.vertex);
+        laid_.rows.push_back({{first, std::ssize(laid_.vertices)}, column});
+        for (Index n = std::ssize(line) - 1; n >= 0; --n) add_seeds(line[n], column + n);
+    }
+
+    const std::vector<Ring>& rings_;
+    std::vector<std::int32_t> row_of_;
+    std::vector<Seed> seeds_;
+    VertexRows laid_;
+};
+
+} // namespace
+
+Index VertexRows::longest() const {
+    Index most = 1;
+    for (const Row& row : rows) most = std::max(most, row.positions.size());
+    return most;
+}
+
+VertexRows find_rows(const GridPart& part) {
+    std::vector<Ring> rings(part.count(Location::vertex));
+    for (Local vertex = 0; vertex < part.count(Location::vertex); ++vertex) rings[vertex] = ring_around(part, vertex);
+    VertexRows best;
+    for (int direction = 0; direction < directions / 2; ++direction)
+        if (VertexRows laid = RowLayer(rings).lay(direction); direction == 0 || laid.rows.size() < best.rows.size())
+            best = std::move(laid);
+    return best;
+}
+
+} // namespace torusbench

@@ -1,0 +1,53 @@
+#include "workloads/sparse/reference.hpp"
+
+#include "workloads/exact.hpp"
+
+#include <iterator>
+#include <limits>
+
+namespace torusbench {
+namespace {
+
+using ExactBlock = std::array<Exact, most_stages>;
+
+ExactBlock exact_at(const KroneckerSystem& system, const Domain& domain, Index vertex) {
+    std::vector<Index> columns{vertex};
+    for (const Index edge : domain.neighbours(Location::vertex, vertex))
+        if (edge != no_neighbour)
+            std::copy_n(domain.neighbours(Location::edge, edge).begin(), 2, std::back_inserter(columns));
+    sort_unique(columns);
+
+    ExactBlock y{};
+    for (Index stage = 0; stage < system.stages; ++stage) {
+        Exact sum;
+        for (const Index column : columns) sum = sum + system.j(vertex, column) * Exact(system.x(column, stage));
+        for (Index row = 0; row < system.stages; ++row)
+            y[row] = y[row] + system.s[stage][row] * Exact(system.x(vertex, stage)) + system.t[stage][row] * sum;
+    }
+    return y;
+}
+
+} // namespace
+
+Verdict compare_with_reference(const KroneckerSystem& system, const ListedDomain& domain, const PointList& vertices,
+                               const double* y) {
+    // An assembled row adds up to seven terms for each stage.
+    const double tolerance = static_cast<double>(8 * system.stages) * std::numeric_limits<double>::epsilon();
+    Verdict verdict;
+    for (Index number = 0; number < domain.owned()[Location::vertex]; ++number) {
+        const Index vertex = domain.part().points[Location::vertex].ids[vertices.points[number]];
+        const ExactBlock exact = exact_at(system, domain, vertex);
+        for (Index stage = 0; stage < system.stages; ++stage) {
+            const double value = y[number * system.stages + stage];
+            const double error = std::abs(value - exact[stage].value) / exact[stage].terms;
+            if (!(error <= tolerance))
+                return {fmt::format("y at vertex {}, stage {} (both from 0) is {}, but the reference has {}", vertex,
+                                    stage, value, exact[stage].value)};
+            verdict.max_error = std::max(verdict.max_error, error);
+            verdict.checksum += domain.is_original() ? std::abs(value) : 0;
+        }
+    }
+    return verdict;
+}
+
+} // namespace torusbench

@@ -1,0 +1,49 @@
+#include "program.hpp"
+#include "support/catch.hpp"
+
+#include <set>
+
+namespace torusbench::testing {
+
+TEST_CASE_METHOD(Program, "the main set pairs tables with strides on a lattice, and with hybrids elsewhere") {
+    std::map<std::string, std::set<std::string>> paired;
+    const auto all = measure("--grid torus:8x8 --grid sphere:R2B1 --levels 2", 2);
+    for (const auto& record : all)
+        if (!record["baseline"].is_null()) paired[record["grid"]].insert(record["variant"].get<std::string>());
+    CHECK(all.size() == 9 + 7);
+    CHECK(paired["torus:8x8"].size() == 4);
+    CHECK(paired["sphere:R2B1"] == std::set<std::string>{"hybrid-ifirst-simd", "hybrid-kfirst-simd"});
+    CHECK(records().front()["warnings"].dump().find("passed-over") == std::string::npos);
+}
+
+TEST_CASE_METHOD(Program, "strides are compared only with tables in the same order") {
+    const std::string options = "--grid sphere:R2B1 --levels 2 --variant *-kfirst-simd --samples 1 --set order=";
+    CHECK_THAT(run(options + "random").out, mentions("with the same parameters"));
+    CHECK_THAT(run(options + "random,per-vertex --output second.jsonl").out, mentions("like for like"));
+}
+
+TEST_CASE_METHOD(Program, "an exported sphere or plane is the generated one") {
+    for (const std::string grid : {"sphere:R3B1", "plane:6x9"}) {
+        REQUIRE(run("grid export " + grid + " grid.nc --overwrite", 3).code == 0);
+        CHECK(run("grid info grid.nc --json").out == run("grid info " + grid + " --json").out);
+        const auto both = measure(
+            "--workload diffusion --variant unstructured-kfirst --levels 2 --overwrite --grid grid.nc --grid " + grid,
+            2);
+        CHECK(number(both.at(0)["checksum"]) == close_to(number(both.at(1)["checksum"])));
+    }
+    CHECK_THAT(run("grid export grid.nc copy.nc").err, mentions("no lattice"));
+    CHECK(run("grid export sphere:R2B1 absent/grid.nc", 2).code != 0);
+}
+
+TEST_CASE_METHOD(Program, "ranks that own no edge take part") {
+    const auto all = measure("--grid plane:2x2 --levels 2 --variant hybrid* --halo none,isend", 4);
+    CHECK(all.size() == 4);
+    for (const auto& record : all) CHECK(record["points"] == 2);
+}
+
+TEST_CASE_METHOD(Program, "spmv has stages in the place of levels") {
+    CHECK(measure("--workload spmv --grid sphere:R2B1 --set stages=1,3", 2).back()["points"] == 3 * 162);
+    CHECK_THAT(run("--workload spmv --levels 80").err, mentions("no levels"));
+}
+
+} // namespace torusbench::testing

@@ -10,7 +10,7 @@ namespace torusbench {
 /// Leaves each number once, ascending. It takes linear time if they lie densely, as a large grid's do.
 void sort_unique(std::vector<Index>& ids);
 
-/// Some of a grid's numbers, ascending, where finding one takes constant time if they are spread evenly.
+/// Some of a grid's numbers, ascending, where finding one takes constant time if they lie densely.
 class SortedIds {
 public:
     static constexpr std::int32_t absent = -1;
@@ -27,9 +27,14 @@ public:
     [[nodiscard]] std::int32_t find(Index id) const;
 
 private:
+    /// For 64 ids in a row.
+    struct Word {
+        std::uint64_t present;
+        std::int32_t earlier;
+    };
+
     std::vector<Index> ids_;
-    int shift_ = 0;
-    std::vector<std::int32_t> bucket_starts_;
+    std::vector<Word> words_; ///< none if they would be mostly empty
 };
 
 } // namespace torusbench

@@ -20,7 +20,7 @@ Fields::Fields(const Setup& setup)
 
     const Inputs inputs(setup.wanted.problem, *setup.domain);
     for (const Variable& input : setup.recipe.inputs())
-        if (input.shape == Variable::Shape::field) fill_input(*mesh_, inputs, input, (*this)[input]);
+        if (input.shape == Variable::Shape::field) fill_input(setup, *mesh_, inputs, input, (*this)[input]);
     for (std::size_t stage = 0; stage < setup.recipe.stages.size(); ++stage) {
         const StencilArguments arguments = arguments_of(setup.recipe.stages[stage]);
         fill_coefficients(setup, *mesh_, inputs, stage, arguments);

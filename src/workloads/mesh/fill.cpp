@@ -62,8 +62,9 @@ void fold(const StencilInfo& stencil, std::vector<std::vector<double>>& rows) {
 
 } // namespace
 
-void fill_input(const Mesh& mesh, const Inputs& inputs, const Variable& input, const FieldView& field) {
-    mesh.for_each_batch(input.location, Mesh::Batches::for_files, [&](const Batch& batch) {
+void fill_input(const Setup& setup, const Mesh& mesh, const Inputs& inputs, const Variable& input,
+                const FieldView& field) {
+    mesh.for_each_batch(input.location, input_batches(setup), [&](const Batch& batch) {
         const FieldPoints points(field, batch.numbers);
         for (Index level = 0; level < field.layout.levels; ++level)
             points.write(level, inputs.read(input, level, batch.ids));

@@ -69,7 +69,9 @@ std::vector<double> Inputs::read(const Variable& input, Index row, std::span<con
                     file_->label(), values[n], input.name, position_in(input, row, ids[n]));
     } else {
         const Seeded seeded = seeded_.branch(input.name).branch(row);
-        for (std::size_t n = 0; n < ids.size(); ++n) values[n] = seeded.uniform(ids[n], input.low, input.high);
+        std::ranges::transform(ids, values.begin(), [seeded, low = input.low, high = input.high](Index id) {
+            return seeded.uniform(id, low, high);
+        });
         if (input.is_orientation)
             for (double& value : values) value = std::copysign(1.0, value);
     }

@@ -8,8 +8,8 @@ public:
     explicit ListedMesh(const Setup& setup) : setup_(setup), listing_(setup) {}
 
     /// Along a z-curve, batches are compact in every order but the random one.
-    void for_each_batch(Location location, Batches /*kind*/, const VisitBatch& visit) const override {
-        for_each_piece(location, 0, visit);
+    void for_each_batch(Location location, Batches kind, const VisitBatch& visit) const override {
+        for_each_piece(location, 0, kind, visit);
     }
 
     [[nodiscard]] std::vector<Index> skipped_ids(Location location) const override {
@@ -23,7 +23,7 @@ public:
     void for_each_needed(std::size_t stage, const VisitLinkedBatch& visit) const override {
         const Stage& own = setup_.recipe.stages[stage];
         const SortedIds& ids = domain().part().points[own.source()].ids;
-        for_each_piece(own.target(), own.into_halo, [&](const Batch& batch) {
+        for_each_piece(own.target(), own.into_halo, input_batches(setup_), [&](const Batch& batch) {
             std::vector<NeighbourIds> neighbours;
             for (const Index number : batch.numbers)
                 for (Index& neighbour : neighbours.emplace_back(listing_.neighbours(own, number))) {
@@ -95,12 +95,12 @@ public:
 private:
     [[nodiscard]] const ListedDomain& domain() const { return listing_.domain(); }
 
-    void for_each_piece(Location location, Index depth, const VisitBatch& visit) const {
+    void for_each_piece(Location location, Index depth, Batches kind, const VisitBatch& visit) const {
         Locals& curve = along_curve_[location];
         if (curve.empty()) curve = in_order(domain().part(), domain().rows(), location, {PointOrder::z_curve});
         Locals points = domain().at_depths(location, curve, {0, depth + 1});
         std::erase_if(points, [&](Local point) { return listing_[location].numbers[point] == no_neighbour; });
-        const std::size_t size = vertices_per_batch(domain().owned()[Location::vertex]) * kinds_of(location);
+        const std::size_t size = vertices_per_batch(setup_, kind) * kinds_of(location);
         for (std::size_t first = 0; first < points.size(); first += size)
             visit(domain().batch(location, std::span(points).subspan(first, std::min(size, points.size() - first)),
                                  listing_[location]));

@@ -55,11 +55,17 @@ public:
     [[nodiscard]] virtual Border border(const HaloNeed& need) const = 0;
 };
 
-/// Few enough that working on a batch needs little memory beside the fields.
-constexpr Index vertices_per_batch(Index vertices) {
+/// Few enough that working on a batch needs little memory beside the fields, and without a file stays in the cache.
+inline Index vertices_per_batch(const Setup& setup, Mesh::Batches kind) {
     constexpr Index smallest = 512;
-    constexpr Index most_batches = 64; // in a renumbered grid, each reads all over a field file
-    return std::max(smallest, ceil_div(vertices, most_batches));
+    constexpr Index most_batches = 64; // in a renumbered grid, each goes all over a field file
+    if (kind == Mesh::Batches::compact && setup.wanted.problem.field_file.empty()) return smallest;
+    return std::max(smallest, ceil_div(setup.domain->owned()[Location::vertex], most_batches));
+}
+
+/// For reading inputs.
+inline Mesh::Batches input_batches(const Setup& setup) {
+    return setup.wanted.problem.field_file.empty() ? Mesh::Batches::compact : Mesh::Batches::for_files;
 }
 
 // A mesh keeps a reference to its setup. Its room can be known without making it.

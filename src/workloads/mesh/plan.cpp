@@ -39,7 +39,8 @@ Bytes memory_of(const Setup& setup) {
     constexpr Bytes per_listed_vertex = 160; // the numbering, and the most that making it holds beside
     const Index vertices = setup.domain->owned()[Location::vertex];
     Bytes bytes = Arena::bytes_for(setup.shapes()) + (is_on_tile(setup) ? 0 : vertices * per_listed_vertex) +
-                  vertices_per_batch(vertices) * std::ssize(setup.recipe.stages) * per_stage_and_vertex_of_a_batch;
+                  vertices_per_batch(setup, Mesh::Batches::for_files) * std::ssize(setup.recipe.stages) *
+                      per_stage_and_vertex_of_a_batch;
     for (const Bytes halo : halo_sizes(setup)) bytes += exchange_memory(halo, setup.levels());
     return bytes;
 }

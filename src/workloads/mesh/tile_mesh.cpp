@@ -5,8 +5,8 @@
 namespace torusbench {
 namespace {
 
-std::vector<Patch> batches_of(const Patch& patch, Mesh::Batches kind) {
-    const Index vertices = vertices_per_batch(patch.extent().vertices());
+std::vector<Patch> batches_of(const Setup& setup, const Patch& patch, Mesh::Batches kind) {
+    const Index vertices = vertices_per_batch(setup, kind);
     if (kind == Mesh::Batches::for_files)
         return cut_into_blocks(patch, {std::max<Index>(1, vertices / patch.j.size()), vertices});
     const auto side = static_cast<Index>(std::sqrt(vertices));
@@ -31,13 +31,13 @@ public:
     explicit TileMesh(const Setup& setup) : setup_(setup), tiling_{setup} {}
 
     void for_each_batch(Location location, Batches kind, const VisitBatch& visit) const override {
-        for (const Patch& patch : batches_of(tiling_.tile(), kind))
+        for (const Patch& patch : batches_of(setup_, tiling_.tile(), kind))
             visit(tiling_.domain.batch(location, by_id(location, patch), numbering(location)));
     }
 
     void for_each_needed(std::size_t stage, const VisitLinkedBatch& visit) const override {
         const Stage& own = setup_.recipe.stages[stage];
-        for (const Patch& patch : batches_of(tiling_.needed(stage), Batches::for_files)) {
+        for (const Patch& patch : batches_of(setup_, tiling_.needed(stage), input_batches(setup_))) {
             const auto sites = by_id(own.target(), patch);
             std::vector<NeighbourIds> neighbours(sites.size());
             for (std::size_t n = 0; n < sites.size(); ++n)
@@ -59,7 +59,7 @@ public:
         const Numbering source = numbering(own.source());
         const Numbering target = numbering(own.target());
         const Range columns = tiling_.needed(stage).j;
-        for (const Patch& patch : batches_of(tiling_.computed(stage), Batches::for_files))
+        for (const Patch& patch : batches_of(setup_, tiling_.computed(stage), Batches::for_files))
             for (const Site& site : sites_in({&patch, 1}, own.target())) {
                 const Site real{site.i, std::clamp(site.j, columns.begin, columns.end - 1), site.kind};
                 NeighbourIds numbers{};

@@ -73,6 +73,16 @@ def test_a_figure_is_not_thrown_by_the_other_results_beside_it(charts):
     assert drawn["speedup-strides"].figure.axes[0].patches[0].get_width() == 3
 
 
+def test_no_curve_joins_two_kinds_of_grid(charts):
+    grids = {"torus:a": 100, "sphere:a": 200, "torus:b": 300, "sphere:b": 400}
+    drawn = charts([run(), *(case("a", speedup=2, grid=grid, edges=edges) for grid, edges in grids.items())])
+    panels = drawn["speedup-strides-over-edges"].figure.axes
+    assert {axes.get_title(): list(axes.lines[0].get_xdata()) for axes in panels} == {
+        "tori": [100, 300],
+        "spheres": [200, 400],
+    }
+
+
 def test_users_text_stays_text(charts):
     odd = "_<b>$x_$</b>\0\ud800\u6f22"
     records = [case(odd, grid=f"{odd}{edges}", edges=edges, workload=odd) for edges in (100, 900)]

@@ -89,7 +89,7 @@ void grid_export_command(const Communicator& world, const CommandLine& line, boo
         const GridFile file = read_grid_file(grid.path);
         if (!file.lattice_map)
             throw bad_input(
-                "grid file '{}' is no lattice, so its geometry cannot be generated. It works with --grid as "
+                "grid file '{}' is no regular torus, so its geometry cannot be generated. It works with --grid as "
                 "it is",
                 grid.path);
         const LatticeMap& map = *file.lattice_map;

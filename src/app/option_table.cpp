@@ -8,7 +8,7 @@ std::span<const OptionSpec> measure_options() {
     using Takes = OptionSpec::Takes;
     // clang-format off
     static constexpr auto options = std::to_array<OptionSpec>({
-        {"workload", Takes::one, "NAME", "nabla4, interpolate, verts2cells, diffusion or halo (nabla4)"},
+        {"workload", Takes::one, "NAME", "nabla4, interpolate, verts2cells, diffusion, halo or spmv (nabla4)"},
         {"variant", Takes::list, "NAME,...", "names or globs from `bench_mpi list` (the main set)"},
         {"grid", Takes::repeated, "GRID", "torus:NXxNY, plane:NXxNY, sphere:RnBk or an ICON grid file; may be repeated"},
         {"tile", Takes::list, "NXxNY,...", "vertices per rank of a generated torus (24x24,120x120)"},

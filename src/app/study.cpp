@@ -16,6 +16,31 @@ void pass_over(Study& study, const std::string& reason) {
         study.passed_over.push_back({"passed-over", reason});
 }
 
+/// Variants that cannot run for the same reason share a warning.
+void pass_over(Study& study, const std::string& variant, const std::string& reason) {
+    const std::string ending = " cannot run: " + reason;
+    for (Warning& warning : study.passed_over) {
+        if (!warning.message.ends_with(ending)) continue;
+        Names variants = split(warning.message.substr(0, warning.message.size() - ending.size()), ',');
+        if (std::ranges::count(variants, variant) == 0) variants.push_back(variant);
+        warning.message = join(variants) + ending;
+        return;
+    }
+    pass_over(study, variant + ending);
+}
+
+/// The nearest name would be a poor hint for it.
+void check_no_foreign_variant(const Options& options, const Workload& own, const std::vector<Workload>& workloads) {
+    const auto has = [](const Workload& workload, const std::string& name) {
+        return std::ranges::any_of(workload.variants, [&](const Variant& any) { return same_name(any.name, name); });
+    };
+    for (const std::string& name : options.variants)
+        for (const Workload& other : workloads)
+            if (has(other, name) && !has(own, name))
+                throw bad_input("{} is a variant of {}, but not of {}, which has {}", name, other.name, own.name,
+                                join(names_of(own.variants)));
+}
+
 /// The refusal of the lowest rank that has one.
 std::optional<std::string> reason_against(const Job& job, const Planned& planned) {
     const auto* refusal = std::get_if<Refusal>(&planned);
@@ -35,6 +60,8 @@ void add_case(const Job& job, const Problem& problem, const Candidate& candidate
               Study& study) {
     Case wanted{problem, candidate.variant->name, candidate.parameters, candidate.halo};
     wanted.parameters.insert(problem.parameters.begin(), problem.parameters.end());
+    for (const Parameter& parameter : candidate.variant->parameters)
+        if (wanted.parameters.at(parameter.name) != parameter.fallback) wanted.changed.push_back(parameter.name);
     Planned planned = candidate.variant->plan(wanted, job);
     if (const auto* plan = std::get_if<Plan>(&planned); plan != nullptr && plan->communicates && !all_measured)
         planned = Refusal{"a timed exchange needs all ranks, so it cannot run with fewer --active or a --corunner. "
@@ -43,10 +70,9 @@ void add_case(const Job& job, const Problem& problem, const Candidate& candidate
     if (const auto reason = reason_against(job, planned)) {
         const auto* refusal = std::get_if<Refusal>(&planned);
         const bool of_combination = refusal != nullptr && refusal->of_combination; // then on all ranks
-        const std::string message =
-            of_combination ? *reason : fmt::format("{} cannot run: {}", wanted.variant, *reason);
-        if (candidate.named && !of_combination) throw SharedError(ExitCode::bad_input, message);
-        return pass_over(study, message);
+        if (of_combination) return pass_over(study, *reason);
+        if (!candidate.named) return pass_over(study, wanted.variant, *reason);
+        throw SharedError(ExitCode::bad_input, fmt::format("{} cannot run: {}", wanted.variant, *reason));
     }
     const Plan& plan = std::get<Plan>(planned);
     // `auto` may turn out to be a value that is listed too.
@@ -54,7 +80,7 @@ void add_case(const Job& job, const Problem& problem, const Candidate& candidate
         return earlier.planned.variant == wanted.variant && earlier.planned.halo == wanted.halo &&
                earlier.plan.parameters == plan.parameters;
     });
-    if (!repeated) group.cases.push_back({wanted, candidate.variant->lineage, plan});
+    if (!repeated) group.cases.push_back({wanted, plan.lineage.value_or(candidate.variant->lineage), plan});
 }
 
 std::optional<Group> plan_group(const Job& job, const Problem& problem, const CaseList& cases, Study& study) {
@@ -97,8 +123,9 @@ Bytes background_memory(const Group& group) {
 CaseList checked_cases(const Job& job, const Options& options, const std::vector<Workload>& workloads) {
     CaseList cases;
     job.world.together([&] {
-        cases = list_cases(options, workloads[find_name(options.workload, names_of(workloads), "workload")],
-                           {job.places.front().hardware.l2_bytes, job.l3_share});
+        const Workload& workload = workloads[find_name(options.workload, names_of(workloads), "workload")];
+        check_no_foreign_variant(options, workload, workloads);
+        cases = list_cases(options, workload, {job.places.front().hardware.l2_bytes, job.l3_share});
         if (job.world.is_root() && !options.dry_run) check_outputs(options);
     });
     return cases;

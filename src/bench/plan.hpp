@@ -17,6 +17,7 @@ struct Plan {
     std::string grid;  ///< as results name it
     Values parameters; ///< the case's, with `auto` decided
     Values details;
+    std::optional<Lineage> lineage; ///< if for this case it is not the variant's
     Traffic traffic;
     Bytes intermediates = 0; ///< what a call writes and reads again, beyond its traffic
     std::vector<Move> moves = {Move::load, Move::store};

@@ -66,6 +66,7 @@ struct Case {
     std::string variant;
     Values parameters; ///< the variant's and the problem's
     std::string halo = no_halo;
+    Names changed = {}; ///< the variant's parameters that are not at their default
 
     [[nodiscard]] bool times_halo() const { return halo != no_halo; }
 

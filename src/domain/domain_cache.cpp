@@ -14,24 +14,12 @@ std::shared_ptr<const Domain> domain_of(const GridSource& source, Index reach, b
 
 } // namespace
 
-std::shared_ptr<const Domain> DomainCache::find(const Problem& problem, Index reach, bool listed) const {
+std::shared_ptr<const Domain> DomainCache::find_or_make(const Communicator& ranks, const Problem& problem, Index reach,
+                                                        bool listed) {
     for (const Entry& entry : entries_)
         if (entry.grid == problem.grid && entry.mode == problem.mode && entry.reach >= reach &&
             (entry.listed == listed || !entry.domain->is_lattice()))
             return entry.domain;
-    return nullptr;
-}
-
-std::optional<std::string> DomainCache::obstacle_to_lists(const Communicator& ranks, const Problem& problem,
-                                                          Index reach) {
-    const auto domain = get(ranks, problem, reach);
-    if (find(problem, reach, true)) return std::nullopt;
-    return ListedDomain::obstacle(ranks, domain->name(), domain->owned()[Location::vertex]);
-}
-
-std::shared_ptr<const Domain> DomainCache::find_or_make(const Communicator& ranks, const Problem& problem, Index reach,
-                                                        bool listed) {
-    if (auto known = find(problem, reach, listed)) return known;
     auto domain = domain_of(GridSource(ranks, problem.grid, problem.mode), reach, listed);
     malloc_trim(0); // the grid's tables go back to the system before anything is timed
     entries_.push_back({problem.grid, problem.mode, reach, listed, domain});

@@ -22,9 +22,6 @@ public:
         return std::static_pointer_cast<const ListedDomain>(find_or_make(ranks, problem, reach, true));
     }
 
-    /// Why a lattice's tiles cannot be held as lists too, which unlike them take memory. The same on all ranks.
-    std::optional<std::string> obstacle_to_lists(const Communicator& ranks, const Problem& problem, Index reach);
-
 private:
     struct Entry {
         GridChoice grid;
@@ -34,7 +31,6 @@ private:
         std::shared_ptr<const Domain> domain;
     };
 
-    [[nodiscard]] std::shared_ptr<const Domain> find(const Problem& problem, Index reach, bool listed) const;
     std::shared_ptr<const Domain> find_or_make(const Communicator& ranks, const Problem& problem, Index reach,
                                                bool listed);
 

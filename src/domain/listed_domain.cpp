@@ -67,22 +67,15 @@ PointList::PointList(Locals in_memory, Local known) : points(std::move(in_memory
         if (points[number] != no_neighbour) numbers[points[number]] = number;
 }
 
-std::optional<std::string> ListedDomain::obstacle(const Communicator& ranks, const std::string& grid, Index vertices) {
-    const double needed = ranks.split_by_node().sum(static_cast<double>(memory_of_part(vertices)));
-    const auto available = static_cast<double>(available_memory());
-    std::optional<std::string> reason;
-    if (needed > available)
-        reason = fmt::format("too little memory to list the points of {}: a node needs {}, and {} is available", grid,
-                             format_bytes(needed), format_bytes(available));
-    else if (vertices > limits::table_entries / 4)
-        reason = fmt::format("a rank has more points of {} than 32-bit lists can number; use more ranks", grid);
-    return ranks.first_of(reason);
-}
-
 ListedDomain::ListedDomain(const GridSource& source, Index reach) : Domain(source) {
     const Communicator& ranks = source.ranks;
-    if (const auto reason = obstacle(ranks, name(), counts()[Location::vertex] / source.parts))
-        throw SharedError(ExitCode::failed, *reason);
+    const Index vertices = counts()[Location::vertex] / source.parts;
+    const int on_node = ranks.split_by_node().size();
+    ranks.together([&] {
+        require_memory(on_node * memory_of_part(vertices), "list the points of " + name());
+        if (vertices > limits::table_entries / 4)
+            throw bad_input("a rank has more points of {} than 32-bit lists can number; use more ranks", name());
+    });
     if (source.has_tables) own_ = hand_out_parts(source, reach);
     ranks.together([&] {
         if (!source.has_tables) own_ = cut_out(source.partition.value(), part_, reach);
@@ -114,7 +107,8 @@ Locals ListedDomain::at_depths(Location location, Locals points, Range depths) c
 
 PointList ListedDomain::own_then_halo(Location location, Index depth, const Ordering& ordering) const {
     Locals points = at_depths(location, in_order(own_, rows_, location, ordering), {0, depth + 1});
-    std::ranges::stable_partition(points, [&](Local point) { return own_.points[location].depths[point] == 0; });
+    std::stable_partition(points.begin(), points.end(),
+                          [&](Local point) { return own_.points[location].depths[point] == 0; });
     return {std::move(points), own_.count(location)};
 }
 

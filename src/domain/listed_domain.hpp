@@ -2,9 +2,6 @@
 
 #include "domain/domain.hpp"
 #include "grid/ordering.hpp"
-#include "parallel/communicator.hpp"
-
-#include <optional>
 
 namespace torusbench {
 
@@ -22,9 +19,6 @@ class ListedDomain final : public Domain {
 public:
     /// Collective. A lattice is shared as its tiles share it, and any other grid by METIS.
     ListedDomain(const GridSource& source, Index reach);
-
-    /// Why the ranks cannot each hold lists for that many vertices of a grid. Collective, and the same on all.
-    static std::optional<std::string> obstacle(const Communicator& ranks, const std::string& grid, Index vertices);
 
     [[nodiscard]] const GridPart& part() const { return own_; }
     [[nodiscard]] const VertexRows& rows() const { return rows_; }

@@ -101,10 +101,11 @@ std::vector<std::uint8_t> vertex_depths(const GridPart& part, int owner, Index l
             outside.push_back(vertex);
         }
     // From the outside, since a part's own vertices are most of those that it knows.
-    for (std::uint8_t depth = 1; depth <= limit; ++depth)
+    for (Index depth = 1; depth <= limit; ++depth)
         std::erase_if(outside, [&](Local vertex) {
             for (const Local edge : part.neighbours(Location::vertex, vertex))
-                if (edge != no_neighbour && depths[part.other_end(edge, vertex)] == depth - 1) depths[vertex] = depth;
+                if (edge != no_neighbour && depths[part.other_end(edge, vertex)] == depth - 1)
+                    depths[vertex] = static_cast<std::uint8_t>(depth);
             return depths[vertex] == depth;
         });
     return depths;

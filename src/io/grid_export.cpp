@@ -55,11 +55,13 @@ private:
             std::move(value));
     }
 
-    /// +1 where the point is the first that its edge names in `back`, -1 where it is the second, and 0 without an edge.
+    /// +1 where the edge's normal leaves the cell or its tangent leaves the vertex, else -1, and 0 without an edge.
     void add_orientation(std::string name, const Relation& to_edge, const Relation& back) {
         add_by_slot(std::move(name), to_edge, [this, &to_edge, &back](Index point, int slot) {
             const Index edge = grid_.neighbour(to_edge, point, slot);
-            return edge == no_neighbour ? 0 : grid_.neighbour(back, edge, 0) == point ? 1 : -1;
+            if (edge == no_neighbour) return 0;
+            const int from_first = to_edge.from == Location::vertex ? grid_.edge(edge).orientation : 1;
+            return grid_.neighbour(back, edge, 0) == point ? from_first : -from_first;
         });
     }
 

@@ -73,15 +73,27 @@ Gain gain_of(GroupRecords group) {
             gain.steps.clear();
             break;
         }
-        gain.steps.insert(gain.steps.begin(), {record->lineage.change, ratio_of(parent->seconds(), record->seconds())});
+        gain.steps.insert(gain.steps.begin(), {record->lineage.change, ratio_of(parent->seconds(), record->seconds()),
+                                               changed_only_in(*parent, *record)});
         record = parent;
     }
     return gain;
 }
 
+Values changed_only_in(const CaseRecord& record, const CaseRecord& other) {
+    Values changed;
+    for (const std::string& name : record.measured.changed) {
+        const Value& value = record.measured.parameters.at(name);
+        const Values& theirs = other.measured.parameters;
+        if (!theirs.contains(name) || theirs.at(name) != value) changed[name] = value;
+    }
+    return changed;
+}
+
 Values distinguishing_parameters(const CaseRecord& record, GroupRecords group) {
     Values differing;
     for (const CaseRecord& other : group) {
+        differing.merge(changed_only_in(record, other));
         if (other.measured.variant != record.measured.variant) continue;
         if (other.measured.halo != record.measured.halo) differing["halo"] = record.measured.halo;
         for (const auto& [name, value] : record.measured.parameters)

@@ -25,6 +25,7 @@ struct Gain {
     struct Step {
         std::string change;
         Estimate factor;
+        Values undone = {}; ///< settings of the slower variant, which are part of the factor
     };
 
     const CaseRecord* best = nullptr;
@@ -41,7 +42,11 @@ bool competes(const CaseRecord& record, GroupRecords group);
 /// The cases that differ from the best only in their halo strategy, fastest first.
 std::vector<const CaseRecord*> strategy_ranking(GroupRecords group);
 
-/// The parameters, and the halo strategy, that tell a case from the group's other cases of its variant.
+/// What was set away from its default for `record`, and is otherwise or absent in `other`.
+Values changed_only_in(const CaseRecord& record, const CaseRecord& other);
+
+/// The parameters, and the halo strategy, that tell a case from the group's other cases of its variant, and those that
+/// were set for it but not for all other variants.
 Values distinguishing_parameters(const CaseRecord& record, GroupRecords group);
 
 /// The group's heading then names the variant.

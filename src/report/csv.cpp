@@ -45,6 +45,7 @@ std::vector<Column> columns_of(const RunRecord& run) {
         for (const std::string& figure : figures)
             columns.push_back({event.name + "_" + figure, root / "counters" / event.name / figure});
     }
+    columns.push_back({"strided_fraction", root / "details" / "strided_fraction"});
     return columns;
 }
 

@@ -19,6 +19,19 @@ std::string label(const CaseRecord& record, GroupRecords group) {
     return record.measured.variant + (parameters.empty() ? "" : " with " + to_text(parameters));
 }
 
+std::string from_settings(const Values& settings) { return settings.empty() ? "" : ", from " + to_text(settings); }
+
+/// The partner that a case lacks, with the settings in which the group's cases of that variant differ from it.
+std::string missing_baseline(const CaseRecord& record, GroupRecords group) {
+    Values wanted;
+    for (const CaseRecord& other : group)
+        if (other.measured.variant == record.lineage.baseline)
+            for (const auto& setting : changed_only_in(other, record))
+                if (record.measured.parameters.contains(setting.first))
+                    wanted[setting.first] = record.measured.parameters.at(setting.first);
+    return record.lineage.baseline + (wanted.empty() ? "" : " with " + to_text(wanted));
+}
+
 /// The pairs that differ by `change`.
 std::string pairs(GroupRecords group, const std::string& change) {
     const bool under_load = group.front().active > 1 || group.front().ranks.size() > 1;
@@ -31,19 +44,20 @@ std::string pairs(GroupRecords group, const std::string& change) {
         if (record.lineage.change != change) continue;
         const auto speedup = speedup_of(record, group);
         if (!speedup) {
-            if (std::ranges::count(absent, record.lineage.baseline) == 0) absent.push_back(record.lineage.baseline);
+            const std::string missing = missing_baseline(record, group);
+            if (std::ranges::count(absent, missing) == 0) absent.push_back(missing);
             continue;
         }
         add_case_row(rows, record, group,
                      {under_load && speedup->solo ? "alone: " + verdict(*speedup->solo) : "",
                       (under_load ? "loaded: " : "") + verdict(speedup->loaded)},
                      "  ");
+        if (const Values theirs = changed_only_in(*speedup->baseline, record); !theirs.empty())
+            rows.push_back({"    against " + to_text(theirs)});
         judged += speedup->loaded.has_interval() ? 1 : 0;
         if (speedup->loaded.differs_from_one()) ++(speedup->loaded.value > 1 ? wins : losses);
     }
-    if (rows.empty())
-        return wrapped(
-            fmt::format("For the speed-up from {}, also run {} with the same parameters.", change, join(absent)), 0);
+    if (rows.empty()) return wrapped(fmt::format("For the speed-up from {}, also run {}.", change, join(absent)), 0);
     const std::string score = fmt::format("{}, using {} wins in {} of {}, ties in {} and loses in {}.\n",
                                           under_load ? "Under load" : "On one rank", change, wins,
                                           counted(judged, "pair"), judged - wins - losses, losses);
@@ -100,7 +114,8 @@ std::string best_variant(GroupRecords group) {
     text += fmt::format(". Against {} ({}) it gains {}", gain.production->lineage.stands_for,
                         label(*gain.production, group), with_interval(gain.total));
     std::vector<Names> rows;
-    for (const Gain::Step& step : gain.steps) rows.push_back({"  " + step.change, verdict(step.factor)});
+    for (const Gain::Step& step : gain.steps)
+        rows.push_back({"  " + step.change, verdict(step.factor) + from_settings(step.undone)});
     // The best may owe nothing to the change that the run is about, which must not go unsaid.
     for (const CaseRecord& record : group)
         if (const auto speedup = speedup_of(record, group); speedup && speedup->baseline == gain.best && !rows.empty())

@@ -14,12 +14,17 @@ namespace {
 const char* mark(const Estimate& seconds) { return seconds.has_interval() && !seconds.precise() ? "*" : ""; }
 
 std::string footprint_sentence(GroupRecords group, const RunRecord& run) {
-    const auto compulsory = static_cast<double>(group.front().ranks.front().traffic.bytes());
-    const double bytes =
-        compulsory +
-        static_cast<double>(std::ranges::max_element(group, {}, &CaseRecord::intermediates)->intermediates);
-    const std::string footprint = "Rank 0 works on " + format_bytes(compulsory) +
-                                  (bytes > compulsory ? ", or with intermediates up to " + format_bytes(bytes) : "");
+    const Traffic& traffic = group.front().ranks.front().traffic;
+    Bytes beyond = std::ranges::max_element(group, {}, &CaseRecord::intermediates)->intermediates;
+    const char* cause = "intermediates";
+    for (const CaseRecord& record : group)
+        if (const auto matrix = record.details.find("matrix_bytes_per_rank"); matrix != record.details.end()) {
+            beyond = std::max(beyond, std::get<Index>(matrix->second) - traffic.constant);
+            cause = "its stored matrix";
+        }
+    const auto bytes = static_cast<double>(traffic.bytes() + beyond);
+    const std::string footprint = "Rank 0 works on " + format_bytes(static_cast<double>(traffic.bytes())) +
+                                  (beyond > 0 ? fmt::format(", or with {} up to {}", cause, format_bytes(bytes)) : "");
     const Problem& problem = group.front().measured.problem;
     const auto share = static_cast<double>(run.model ? run.model->l3_share.bytes
                                                      : Roles(run.places, problem.load).l3_share(run.threads));
@@ -100,6 +105,14 @@ std::string figures(GroupRecords group) {
     return aligned(rows, "<><>>>>>>>");
 }
 
+std::string strided_shares(GroupRecords group) {
+    std::vector<Names> rows;
+    for (const CaseRecord& record : group)
+        if (const auto share = record.details.find("strided_fraction"); share != record.details.end())
+            add_case_row(rows, record, group, {fmt::format("{:.1f}%", 100 * std::get<double>(share->second))}, "  ");
+    return rows.empty() ? "" : "Points that are computed with strides:\n" + aligned(rows, "<>");
+}
+
 std::string corunner_table(GroupRecords group) {
     if (group.front().corunners.empty()) return {};
     std::vector<Names> rows{{"beside", "all co-runners", "least", "most"}};
@@ -136,7 +149,7 @@ std::string group_table(GroupRecords group, const RunRecord& run) {
     std::string text = heading(group, run) + limit_sentence(group.front().limit) + "\n" + figures(group);
     if (group.front().seconds().has_interval() && std::ranges::any_of(group, &CaseRecord::noisy))
         text += "* noisy: rests on a time that is not known to within 5%\n";
-    return text + corunner_table(group) + counter_tables(group);
+    return text + strided_shares(group) + corunner_table(group) + counter_tables(group);
 }
 
 } // namespace torusbench

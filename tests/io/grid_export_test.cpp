@@ -1,3 +1,4 @@
+#include "grid/generators.hpp"
 #include "grid/partition.hpp"
 #include "io/grid_export.hpp"
 #include "support/catch.hpp"
@@ -57,6 +58,20 @@ TEST_CASE("several ranks add the owners, the memory order and the halos that a r
         for (int slot = 0; slot < 8; ++slot)
             if (written.at("halo_ranks_of_vertex").at(slot, id) == world().rank()) marked.insert(id);
     CHECK(marked == halo);
+}
+
+TEST_CASE("a sphere's edge_orientation says where an edge's tangent leaves the vertex, as in ICON's files") {
+    const SharedScratch scratch;
+    const Surface sphere = generate({GridChoice::Kind::sphere, {2, 0}, ""});
+    const auto geometry = geometry_of(sphere);
+    export_grid(world(), *geometry, std::nullopt, scratch / "grid.nc");
+    const Array orientation = read_arrays(scratch / "grid.nc").at("edge_orientation");
+    for (Index vertex = 0; vertex < geometry->count(Location::vertex); ++vertex)
+        for (int slot = 0; slot < 5; ++slot) {
+            const Index edge = sphere.tables.edges_of_vertex[vertex][slot];
+            const Vector away = unit(geometry->position(Location::edge, edge) - sphere.vertices[vertex]);
+            CHECK(orientation.at(slot, vertex) * dot(away, geometry->edge(edge).tangent) > 0.9);
+        }
 }
 
 TEST_CASE("an export replaces nothing but a regular file") {

@@ -18,8 +18,23 @@ TEST_CASE_METHOD(Program, "the main set pairs tables with strides on a lattice, 
 
 TEST_CASE_METHOD(Program, "strides are compared only with tables in the same order") {
     const std::string options = "--grid sphere:R2B1 --levels 2 --variant *-kfirst-simd --samples 1 --set order=";
-    CHECK_THAT(run(options + "random").out, mentions("with the same parameters"));
+    CHECK_THAT(run(options + "random").out, mentions("simd with order=per-vertex") && mentions("  order=random") &&
+                                                mentions("computed with strides"));
     CHECK_THAT(run(options + "random,per-vertex --output second.jsonl").out, mentions("like for like"));
+}
+
+TEST_CASE_METHOD(Program, "a table that was made slower is named wherever it is compared") {
+    const std::string out =
+        run("--tile 8x8 --levels 2 --samples 1 --variant *nproma,*structured-kfirst --set index_bits=64").out;
+    CHECK_THAT(out, mentions("against index_bits=64"));
+    CHECK(occurrences(out, "\n  index_bits=64") == 2);
+}
+
+TEST_CASE_METHOD(Program,
+                 "variants that cannot run for one reason share a warning, and a foreign one is no misspelling") {
+    CHECK(occurrences(run("--grid sphere:R2B0 --variant *structured*,periodic* --dry-run").err, "passed-over") == 1);
+    CHECK_THAT(run("--workload diffusion --variant hybrid-kfirst-simd").err,
+               mentions("of nabla4, but not of diffusion"));
 }
 
 TEST_CASE_METHOD(Program, "an exported sphere or plane is the generated one") {
@@ -31,7 +46,7 @@ TEST_CASE_METHOD(Program, "an exported sphere or plane is the generated one") {
             2);
         CHECK(number(both.at(0)["checksum"]) == close_to(number(both.at(1)["checksum"])));
     }
-    CHECK_THAT(run("grid export grid.nc copy.nc").err, mentions("no lattice"));
+    CHECK_THAT(run("grid export grid.nc copy.nc").err, mentions("no regular torus"));
     CHECK(run("grid export sphere:R2B1 absent/grid.nc", 2).code != 0);
 }
 
@@ -43,6 +58,9 @@ TEST_CASE_METHOD(Program, "ranks that own no edge take part") {
 
 TEST_CASE_METHOD(Program, "spmv has stages in the place of levels") {
     CHECK(measure("--workload spmv --grid sphere:R2B1 --set stages=1,3", 2).back()["points"] == 3 * 162);
+    const auto one = measure("--workload spmv --grid sphere:R2B1 --overwrite");
+    CHECK(one.back()["baseline"] == "csr"); // with one stage it has sell's kernel
+    CHECK_THAT(run("--workload spmv --tile 8x8 --set stages=8 --samples 1").out, mentions("with its stored matrix"));
     CHECK_THAT(run("--workload spmv --levels 80").err, mentions("no levels"));
 }
 

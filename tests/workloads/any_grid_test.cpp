@@ -114,6 +114,12 @@ TEST_CASE_METHOD(Files, "a hybrid strides where a renumbered grid is regular, an
     }
 }
 
+TEST_CASE_METHOD(Files, "a grid on which nabla4 has nothing to compute is refused") {
+    const Problem problem = problem_on(of(tables_of_triangles({{0, 1, 2}, {3, 4, 5}})), 2);
+    const Planned plan = planned(Job(world(), node(), 1), workload_named("nabla4"), problem, "unstructured-kfirst");
+    CHECK_THAT(std::get<Refusal>(plan).reason, mentions("only boundary edges"));
+}
+
 TEST_CASE_METHOD(Files, "nabla4 neither counts nor writes boundary edges, and diffusion leaves their wind") {
     const Job job(world(), node(), 1);
     const Connectivity grid = generated("plane:5x4");

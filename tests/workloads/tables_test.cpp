@@ -43,7 +43,7 @@ TEST_CASE("every form of table gives the same result, and reads the bytes that i
         }
     // A pattern for each orientation of each row.
     CHECK(table_bytes("compressed-ifirst", {}) == edges * 2 + 6 * 3 * 4 * 4);
-    for (const char* variant : {"structured-ifirst", "periodic-ifirst", "periodic-kfirst"})
+    for (const char* variant : {"structured-ifirst", "hybrid-kfirst-simd", "periodic-ifirst", "periodic-kfirst"})
         CHECK(table_bytes(variant, {}) == 0);
 }
 
@@ -81,7 +81,7 @@ TEST_CASE("a table with more patterns than 16 bits can number is passed over") {
 TEST_CASE("what a variant cannot do is refused, with the remedy") {
     const Problem sphere = problem_on(parse_grid("sphere:R2B1"), 2);
     CHECK_THAT(reason_against(sphere, "structured-kfirst"), mentions("hybrid-kfirst-simd"));
-    CHECK_THAT(reason_against(sphere, "periodic-ifirst"), mentions("no lattice"));
+    CHECK_THAT(reason_against(sphere, "periodic-ifirst"), mentions("no regular torus"));
     CHECK_THAT(reason_against(problem_on(sphere.grid, 2, Precision::mixed, "diffusion"), "structured-kfirst-fused"),
                mentions("unstructured"));
     const Problem mixed = problem_on(torus(8, 8), 2, Precision::mixed);
@@ -91,8 +91,6 @@ TEST_CASE("what a variant cannot do is refused, with the remedy") {
                mentions("--halo none"));
     if (world().size() > 1)
         CHECK_THAT(reason_against(problem_on(torus(8, 8), 2), "periodic-kfirst"), mentions("--mode replicate"));
-    CHECK_THAT(reason_against(problem_on(torus(400000, 400000), 2), "hybrid-kfirst-simd"),
-               mentions("too little memory"));
 }
 
 } // namespace torusbench::testing

@@ -36,9 +36,8 @@ Room room_of(const Setup& setup) { return is_on_tile(setup) ? tile_room(setup) :
 
 Bytes memory_of(const Setup& setup) {
     constexpr Bytes per_stage_and_vertex_of_a_batch = 1024;
-    constexpr Bytes per_listed_vertex = 160; // the numbering, and the most that making it holds beside
     const Index vertices = setup.domain->owned()[Location::vertex];
-    Bytes bytes = Arena::bytes_for(setup.shapes()) + (is_on_tile(setup) ? 0 : vertices * per_listed_vertex) +
+    Bytes bytes = Arena::bytes_for(setup.shapes()) + (is_on_tile(setup) ? 0 : memory_of_part(vertices)) +
                   vertices_per_batch(setup, Mesh::Batches::for_files) * std::ssize(setup.recipe.stages) *
                       per_stage_and_vertex_of_a_batch;
     for (const Bytes halo : halo_sizes(setup)) bytes += exchange_memory(halo, setup.levels());
@@ -66,8 +65,7 @@ Planned plan_mesh_case(const Recipe& recipe, const Style& style, const Case& wan
     auto domain = domains.get(job.world, problem, Recipe::reach);
     if (const auto refusal = style.refusal(recipe, wanted, *domain)) return *refusal;
     const PointOrder order = style.order_for(wanted, domain->is_lattice());
-    if (style.access == Access::hybrid || !has_rows(order)) {
-        if (const auto reason = domains.obstacle_to_lists(job.world, problem, Recipe::reach)) return Refusal{*reason};
+    if (!has_rows(order)) {
         domain = domains.listed(job.world, problem, Recipe::reach);
     }
     Setup setup{wanted,
@@ -82,8 +80,15 @@ Planned plan_mesh_case(const Recipe& recipe, const Style& style, const Case& wan
                 job.threads};
     setup.room = room_of(setup);
     check_field_file(job, setup);
+    if (job.world.sum(static_cast<double>(setup.traffic().points)) == 0)
+        return Refusal{fmt::format("{} has only boundary edges, which {} skips", domain->name(), problem.workload),
+                       true};
 
     Plan plan;
+    if (style.access == Access::hybrid && is_on_tile(setup)) { // all of a lattice is regular
+        setup.choice.access = Access::strided;
+        plan.details["strided_fraction"] = 1.0;
+    }
     plan.parameters = wanted.parameters;
     plan.parameters["order"] = name_of(order); // of strides too, whose baseline must have the same
     if (style.simd) {
@@ -106,8 +111,8 @@ Planned plan_mesh_case(const Recipe& recipe, const Style& style, const Case& wan
     if (setup.choice.stores == Stores::streaming) plan.moves.push_back(Move::streaming_store);
     if (setup.prefetch > 0 || setup.prefetch_rows > 0) plan.moves.push_back(Move::prefetched_load);
     plan.memory = memory_of(setup);
-    plan.details = {{"stores", name_of(setup.choice.stores)},
-                    {"edges_per_rank", setup.domain->owned()[Location::edge]}};
+    plan.details["stores"] = name_of(setup.choice.stores);
+    plan.details["edges_per_rank"] = setup.domain->owned()[Location::edge];
     // All cases with an exchange are timed alike, whether or not they must rewrite what they send.
     plan.communicates = plan.consumes_input = wanted.times_halo();
     plan.has_phases = wanted.times_halo() || (recipe.stages.size() > 1 && !style.fused);

@@ -54,7 +54,7 @@ PointOrder Style::order_for(const Case& wanted, bool on_lattice) const {
 std::optional<Refusal> Style::refusal(const Recipe& recipe, const Case& wanted, const Domain& domain) const {
     if (!domain.is_lattice() && (access == Access::strided || access == Access::periodic))
         return Refusal{
-            fmt::format("{} is no lattice, so strides do not reach every neighbour. {}", domain.name(),
+            fmt::format("{} is no regular torus, so strides do not reach every neighbour. {}", domain.name(),
                         Style{Access::hybrid}.suits(recipe)
                             ? "hybrid-ifirst-simd and hybrid-kfirst-simd use them wherever they do"
                             : "Use the unstructured variants; only workloads of one stage have hybrid ones")};

@@ -66,8 +66,10 @@ public:
         fill(y(), {0, y().layout.points}, std::numeric_limits<double>::quiet_NaN());
         run(1);
         Verdict verdict = compare_with_reference(setup_.system, *setup_.domain, vertices_, y().as<double>());
-        verdict.details = {{"table_bytes_per_rank", matrix_->table_bytes()},
-                           {"stored_entries_per_rank", matrix_->entries()}};
+        verdict.details = {
+            {"table_bytes_per_rank", matrix_->table_bytes()},
+            {"matrix_bytes_per_rank", matrix_->table_bytes() + matrix_->entries() * Bytes{sizeof(double)}},
+            {"stored_entries_per_rank", matrix_->entries()}};
         return verdict;
     }
 

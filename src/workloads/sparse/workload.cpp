@@ -10,6 +10,8 @@
 namespace torusbench {
 namespace {
 
+Lineage lineage_of_sell() { return {"csr", "csr", "slices"}; }
+
 using FormatOf = SparseFormat (*)(const KroneckerSystem&);
 
 /// The compulsory bytes are those of x, y and J's values, which is all that the formula needs.
@@ -46,6 +48,7 @@ Planned plan_product(FormatOf format_of, const Case& wanted, const Job& job, Dom
 
     Plan plan;
     plan.grid = setup.domain->name();
+    if (setup.format.kernel == multiply_sell) plan.lineage = lineage_of_sell(); // which kaij is with one stage
     plan.parameters = wanted.parameters;
     plan.parameters["order"] = name_of(setup.ordering.order);
     if (wanted.parameters.contains("prefetch")) {
@@ -57,8 +60,7 @@ Planned plan_product(FormatOf format_of, const Case& wanted, const Job& job, Dom
         return Refusal{"a rank's matrix has more entries than its 32-bit table can number; use more ranks"};
     if (setup.prefetch > 0) plan.moves.push_back(Move::prefetched_load);
     plan.traffic = traffic_of(system, vertices, entries_of_j(setup.domain->part()));
-    constexpr Bytes per_numbered_vertex = 48;
-    plan.memory = Arena::bytes_for(shapes) + exchange_memory(halo, system.stages) + vertices * per_numbered_vertex;
+    plan.memory = Arena::bytes_for(shapes) + exchange_memory(halo, system.stages) + memory_of_part(vertices);
     plan.details = {{"edges_per_rank", setup.domain->owned()[Location::edge]}};
     plan.communicates = plan.consumes_input = plan.has_phases = wanted.times_halo();
     plan.build = [&job, setup, strategy] { return build_sparse_instance(job, setup, strategy); };
@@ -82,10 +84,7 @@ Workload spmv_workload(const Strategies& strategies) {
                           {"", "", "", "a plain sparse product"},
                           {order_parameter()},
                           planner(SparseFormat::csr)},
-                         {"sell-simd",
-                          "the assembled matrix in slices of 8 rows, tuned",
-                          {"csr", "csr", "slices"},
-                          tuned,
+                         {"sell-simd", "the assembled matrix in slices of 8 rows, tuned", lineage_of_sell(), tuned,
                           planner(SparseFormat::sell)},
                          {"kaij-simd",
                           "J alone, streamed once for all stages, tuned",

@@ -73,7 +73,9 @@ class CurveChart:
                 axes = figure.add_subplot(rows, columns, n + 1, sharey=first if self.is_ratio else None)
                 first = first or axes
                 without = [self.x.facet, *look.naming.shared(shown)]
-                axes.set_title(wrapped(look.naming.title(panel[0][0].problem, without), 110 // columns))
+                names_kind = self.x.facet == "grid" and len(set(map(_kind_of_grid, cases))) > 1
+                title = [_kind_of_grid(panel[0][0]) * names_kind, look.naming.title(panel[0][0].problem, without)]
+                axes.set_title(wrapped(", ".join(filter(None, title)), 110 // columns))
                 self._draw_panel(axes, panel, look)
             add_legend(figure, legend)
             yield Chart(page_name(self.name, page, len(pages)), self.title, self.caption, figure)
@@ -82,7 +84,8 @@ class CurveChart:
         """Each panel's lines. One point makes no line."""
         panels = []
         known = [case for case in cases if self.x.of(case) and self.loaded(case)]
-        for alike in grouped(known, lambda case: look.naming.title(case.problem, [self.x.facet])).values():
+        groups = grouped(known, lambda case: (look.naming.title(case.problem, [self.x.facet]), _kind_of_grid(case)))
+        for alike in groups.values():
             lines = [line for line in grouped(alike, look.naming.label).values() if len(set(map(self.x.of, line))) > 1]
             panels += [lines[n : n + LINES_PER_PANEL] for n in range(0, len(lines), LINES_PER_PANEL)]
         return panels
@@ -119,6 +122,11 @@ class CurveChart:
             low, high = axes.get_ylim()
             axes.set_ylim(low, high * max(high / low, 1.5) ** 0.25)  # room for the caches' names
             plain_log_ticks(axes.yaxis, axes.get_ylim())
+
+
+def _kind_of_grid(case: Case) -> str:
+    """A line from one kind to another would pass for an effect of size."""
+    return {"torus": "tori", "plane": "planes", "sphere": "spheres"}.get(case.problem.grid.split(":")[0], "grid files")
 
 
 def _are_apart(positions: Sequence[float], long_labels: bool) -> bool:

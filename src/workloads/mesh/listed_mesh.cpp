@@ -67,16 +67,21 @@ public:
         const auto starts = granules_of(stage, portion);
         const auto strided = runs();
         auto run = strided.begin();
+        // A block's runs come before its table rows. kfirst keeps its one stream by ending the block there.
+        const bool in_memory_order = setup_.storage.arrangement == Arrangement::kfirst;
 
         std::vector<std::vector<Region>> blocks(setup_.threads);
         for (int thread = 0; thread < setup_.threads; ++thread) {
             const Range share = even_share(std::ssize(starts), setup_.threads, thread);
             for (Index n = share.begin; n < share.end; ++n) {
-                if ((n - share.begin) % per_block == 0) blocks[thread].emplace_back();
-                Region& block = blocks[thread].back();
                 const Range points{starts[n], starts[n] + granule};
                 while (run != strided.end() && run->end <= points.begin) ++run;
-                if (run == strided.end() || !run->contains(points.begin))
+                const bool in_run = run != strided.end() && run->contains(points.begin);
+                if ((n - share.begin) % per_block == 0 ||
+                    (in_run && in_memory_order && !blocks[thread].back().table_rows.empty()))
+                    blocks[thread].emplace_back();
+                Region& block = blocks[thread].back();
+                if (!in_run)
                     append(block.table_rows, points);
                 else if (points.begin > run->begin && !block.runs.empty() &&
                          block.runs.back().points.end == points.begin)
@@ -106,14 +111,11 @@ private:
                                  listing_[location]));
     }
 
-    /// A kfirst block is one row unless told otherwise, so that what a hybrid leaves to its table is still in the
-    /// cache.
     [[nodiscard]] Index points_per_block(const Stage& stage) const {
         const auto [rows, width] = setup_.block;
-        const bool by_rows = setup_.choice.simd && setup_.storage.arrangement == Arrangement::kfirst;
-        if (rows == 0 && !by_rows) return setup_.room.points[stage.target()];
+        if (rows == 0) return setup_.room.points[stage.target()];
         const Index row = width > 0 ? std::min(width, domain().longest_row()) : domain().longest_row();
-        return std::max<Index>(rows, 1) * row * kinds_of(stage.target());
+        return rows * row * kinds_of(stage.target());
     }
 
     /// The first number of each.

@@ -80,11 +80,11 @@ Gain gain_of(GroupRecords group) {
     return gain;
 }
 
-Values changed_only_in(const CaseRecord& record, const CaseRecord& other) {
+Values changed_only_in(const CaseRecord& own, const CaseRecord& beside) {
     Values changed;
-    for (const std::string& name : record.measured.changed) {
-        const Value& value = record.measured.parameters.at(name);
-        const Values& theirs = other.measured.parameters;
+    for (const std::string& name : own.measured.changed) {
+        const Value& value = own.measured.parameters.at(name);
+        const Values& theirs = beside.measured.parameters;
         if (!theirs.contains(name) || theirs.at(name) != value) changed[name] = value;
     }
     return changed;

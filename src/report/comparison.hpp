@@ -42,8 +42,8 @@ bool competes(const CaseRecord& record, GroupRecords group);
 /// The cases that differ from the best only in their halo strategy, fastest first.
 std::vector<const CaseRecord*> strategy_ranking(GroupRecords group);
 
-/// What was set away from its default for `record`, and is otherwise or absent in `other`.
-Values changed_only_in(const CaseRecord& record, const CaseRecord& other);
+/// What was set away from its default for `own`, and is otherwise or absent in `beside`.
+Values changed_only_in(const CaseRecord& own, const CaseRecord& beside);
 
 /// The parameters, and the halo strategy, that tell a case from the group's other cases of its variant, and those that
 /// were set for it but not for all other variants.

@@ -20,6 +20,19 @@ add_module(grid USES core)
 add_module(report USES core LIBRARIES nlohmann_json::nlohmann_json)
 target_compile_options(torusbench_report PRIVATE -O1) # never timed, and quicker to build
 add_module(kernels USES core LIBRARIES external::hwy)
+add_module(stencil USES core LIBRARIES ${CMAKE_DL_LIBS})
+set_property(SOURCE stencil/compiler.cpp PROPERTY COMPILE_DEFINITIONS TORUSBENCH_CXX="${CMAKE_CXX_COMPILER}")
+
+# The built-in stencils are files like a user's, whose text goes into the program.
+file(GLOB stencil_files CONFIGURE_DEPENDS stencil/built-in/*.stencil)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${stencil_files})
+foreach(path ${stencil_files})
+  cmake_path(GET path STEM name)
+  file(READ ${path} text)
+  string(APPEND built_in_stencils "{\"${name}\", R\"stencil(${text})stencil\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT built_in_stencils.inc CONTENT "@built_in_stencils@" @ONLY)
+target_include_directories(torusbench_stencil PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # Plain and vector kernels get the same flags. -ffast-math would break verification, which rests on NaN.
 # With GCC, Highway's NEON functions can only be inlined into code that has the crypto extension.
@@ -60,7 +73,7 @@ target_include_directories(torusbench_halo PUBLIC ${PROJECT_SOURCE_DIR}/include)
 add_module(domain USES io LIBRARIES external::metis)
 add_module(bench USES parallel)
 add_module(measure USES bench LIBRARIES external::papi)
-add_module(workloads USES bench domain halo kernels)
+add_module(workloads USES bench domain halo kernels stencil)
 add_module(simulate USES measure)
 if(VALGRIND_INCLUDE_DIR)
   target_include_directories(torusbench_simulate SYSTEM PRIVATE ${VALGRIND_INCLUDE_DIR})
@@ -84,7 +97,7 @@ target_include_directories(torusbench PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_
 target_link_libraries(torusbench PUBLIC MPI::MPI_CXX
                       PRIVATE fmt::fmt tomlplusplus::tomlplusplus OpenMP::OpenMP_CXX Threads::Threads
                               ${PNETCDF_LIBRARY} ${NETCDF_LIBRARY} ${METIS_LIBRARY} ${PAPI_LIBRARY} ${HWLOC_LIBRARY}
-                              ${HWY_LIBRARY})
+                              ${HWY_LIBRARY} ${CMAKE_DL_LIBS})
 
 add_executable(bench_mpi app/main.cpp)
 target_link_libraries(bench_mpi PRIVATE torusbench)

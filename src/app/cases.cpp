@@ -80,7 +80,7 @@ void check_declared(const std::string& name, const std::vector<Candidate>& chose
 }
 
 std::vector<Index> levels_of(const Options& options, const Workload& workload) {
-    if (!workload.levels_in && !(options.fields.empty() && options.write_fields.empty()))
+    if (!workload.levels_in && !workload.is_cartesian && !(options.fields.empty() && options.write_fields.empty()))
         throw bad_input("{} has no field files. Leave out --fields and --write-fields", workload.name);
     if (!workload.has_levels) {
         if (options.levels.empty() || options.levels == std::vector<Index>{1}) return {1};
@@ -110,8 +110,8 @@ double count_cases(const Options& options, const Workload& workload, const std::
     }
     double count = std::max(on_lattices, elsewhere) * combinations(workload.parameters);
     for (const std::size_t values :
-         {options.grids.size() + options.footprints.size(), levels, options.precisions.size(), options.caches.size(),
-          options.actives.size(), options.corunners.size()})
+         {grids_of(options, workload).size() + options.footprints.size(), levels, options.precisions.size(),
+          options.caches.size(), options.actives.size(), options.corunners.size()})
         count *= static_cast<double>(values);
     return count;
 }
@@ -126,8 +126,8 @@ CaseList list_cases(const Options& options, const Workload& workload, const Cach
     if (count > limits::cases)
         throw bad_input("these options make {:.0f} cases, past the limit of {}. Split the study", count, limits::cases);
     if (count > 1 && !options.write_fields.empty())
-        throw bad_input("--write-fields needs one case, but these options make several. Name one --variant and one "
-                        "--grid or --tile");
+        throw bad_input("--write-fields needs one case, but these options make several. Name one --variant, and one "
+                        "value of each list");
 
     CaseList list;
     for (const Candidate& candidate : chosen) {

@@ -81,6 +81,11 @@ CommandLine parse_command_line(const Names& arguments) {
     add_options(*simulate, simulated_case_options(), line.options);
     add_options(*simulate, simulation_file_options(), line.options);
     for (const OptionSpec& spec : model_options()) add_option(*simulate, spec, line.options);
+    CLI::App* tune = command(app, "tune", Command::tune,
+                             "search a variant's parameters under load; --set fixes one, or lists its values to try");
+    for (const OptionSpec& spec : search_options()) add_option(*tune, spec, line.options);
+    for (const OptionSpec& spec : measure_options())
+        if (std::ranges::count(options_unknown_to_tune(), spec.name) == 0) add_option(*tune, spec, line.options);
     CLI::App* grid = app.add_subcommand("grid", "`grid info GRID` and `grid export GRID FILE`");
     CLI::App* info = command(*grid, "info", Command::grid_info, "a grid's kind, sizes and lattice");
     info->add_option("GRID", line.grid, "torus:NXxNY, plane:NXxNY, sphere:RnBk or an ICON grid file")->required();

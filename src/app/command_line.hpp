@@ -7,7 +7,7 @@
 namespace torusbench {
 
 struct CommandLine {
-    enum class Command { measure, show_text, list, machine, simulate, grid_info, grid_export };
+    enum class Command { measure, show_text, list, machine, simulate, tune, grid_info, grid_export };
 
     Command command = Command::measure;
     OptionTexts options;

@@ -14,6 +14,7 @@ namespace torusbench {
 std::string list_text(const Strategies& strategies, bool json);
 
 void measure_command(const Job& job, const Strategies& strategies, const Options& options, const Names& arguments);
+void tune_command(const Job& job, const Strategies& strategies, const Options& options, const Names& arguments);
 void simulate_command(const Communicator& world, const Node& node, const Strategies& strategies, const Options& options,
                       const Names& arguments);
 void machine_command(const Job& job, const Options& options, const Names& arguments);

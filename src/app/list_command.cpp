@@ -12,6 +12,8 @@ Json parameters_json(const std::vector<Parameter>& parameters) {
         Json& json = all[parameter.name];
         json = {{"help", parameter.help}, {"default", json_of(parameter.fallback)}};
         if (!parameter.choices.empty()) json["choices"] = parameter.choices;
+        for (const Value& value : parameter.trials) json["trials"].push_back(json_of(value));
+        if (parameter.takes_path) json["takes_path"] = true;
         if (parameter.takes_numbers()) json.update({{"min", parameter.least}, {"max", parameter.most}});
     }
     return all;

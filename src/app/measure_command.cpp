@@ -1,12 +1,9 @@
 #include "app/commands.hpp"
 #include "app/dry_run.hpp"
-#include "app/outputs.hpp"
+#include "app/measurement.hpp"
 #include "app/resume.hpp"
 #include "app/run_record.hpp"
-#include "measure/events.hpp"
 #include "measure/group.hpp"
-#include "measure/member.hpp"
-#include "parallel/stop.hpp"
 #include "report/progress.hpp"
 #include "report/terminal.hpp"
 #include "workloads/catalogue.hpp"
@@ -35,7 +32,7 @@ void measure_groups(const Job& job, const Options& options, const Study& study, 
         };
         const auto report_skipped = [&](const std::string& reason) {
             last_reason = reason;
-            if (outputs) outputs->skip(reason);
+            if (outputs) outputs->warn({"passed-over", reason});
         };
         const auto records =
             measure_group(job, study.groups[n], counters, {options.samples, report_progress, report_skipped});
@@ -46,34 +43,13 @@ void measure_groups(const Job& job, const Options& options, const Study& study, 
     });
 }
 
-/// Wrong values in a field file show only when they are read, and must not cost an earlier result.
-void try_field_files(const Job& job, const Options& options, const Group& group) {
-    for (const PlannedCase& planned : group.cases) {
-        try {
-            const auto instance = build_verified(job, planned.plan, planned.planned.variant);
-            if (!options.write_fields.empty()) instance->write_fields(options.write_fields);
-            return;
-        } catch (const NotSupported&) { // NOLINT(bugprone-empty-catch): measuring the case will report it
-        }
-    }
-}
-
-std::optional<Warning> one_node_warning(const Job& job, const Study& study) {
-    const auto communicates = [](const Group& group) {
-        return std::ranges::any_of(group.cases, [](const PlannedCase& planned) { return planned.plan.communicates; });
-    };
-    if (count_nodes(job.places) > 1 || std::ranges::none_of(study.groups, communicates)) return std::nullopt;
-    return Warning{
-        "one-node",
-        "this run uses one node only, so no message crosses a network, where the strategies may rank otherwise"};
-}
-
 } // namespace
 
 void measure_command(const Job& job, const Strategies& strategies, const Options& options, const Names& arguments) {
     const auto workloads = catalogue(strategies);
     const CaseList cases = checked_cases(job, options, workloads);
     Study study = plan_study(job, cases);
+    const std::string code = options.emit.empty() ? "" : case_to_emit(study).plan.source();
     if (options.dry_run && !options.resume) return dry_run(job, options, study);
 
     RunRecord run = describe_run(job, arguments, options.counters);
@@ -84,31 +60,12 @@ void measure_command(const Job& job, const Strategies& strategies, const Options
         drop_stored_cases(job, stored, study);
     }
     if (options.dry_run) return dry_run(job, options, study);
-    if (const auto shortage = memory_shortage(job, study)) throw SharedError(ExitCode::failed, *shortage);
-
-    run.warnings.insert(run.warnings.end(), study.passed_over.begin(), study.passed_over.end());
-    if (const auto warning = one_node_warning(job, study)) run.warnings.push_back(*warning);
-    if (const auto missing = describe_unavailable(run.events)) {
-        if (options.require_counters) throw SharedError(ExitCode::failed, "--require-counters is set, and " + *missing);
-        run.warnings.push_back({"no-counters", *missing});
-    }
-
-    note_stop_signals();
-    if (!study.groups.empty() && !(options.fields.empty() && options.write_fields.empty()))
-        try_field_files(job, options, study.groups.front());
-
-    std::optional<Outputs> outputs;
-    job.world.on_root([&] { outputs.emplace(options, run, stored); });
-    try {
-        measure_groups(job, options, study, run, outputs);
-    } catch (const Stopped& stop) {
-        if (outputs) outputs->abandon(stop.what());
-        throw Stopped(stop.code(), fmt::format("{}. {}", stop.what(), outputs ? outputs->advice_to_resume() : ""));
-    } catch (const SharedError& error) {
-        if (outputs) outputs->abandon(error.what());
-        throw;
-    }
-    job.world.on_root([&] { outputs->finish(); });
+    prepare_measurement(job, options, study, run);
+    with_outputs(job, options, run, stored, "For the rest, run the same command with that --output and --resume",
+                 [&](std::optional<Outputs>& outputs) {
+                     measure_groups(job, options, study, run, outputs);
+                     if (!code.empty()) write_text(job, options, options.emit, code, "The code");
+                 });
 }
 
 } // namespace torusbench

@@ -8,16 +8,17 @@ std::span<const OptionSpec> measure_options() {
     using Takes = OptionSpec::Takes;
     // clang-format off
     static constexpr auto options = std::to_array<OptionSpec>({
-        {"workload", Takes::one, "NAME", "nabla4, interpolate, verts2cells, diffusion, halo or spmv (nabla4)"},
+        {"workload", Takes::one, "NAME", "one of those in `bench_mpi list` (nabla4)"},
         {"variant", Takes::list, "NAME,...", "names or globs from `bench_mpi list` (the main set)"},
         {"grid", Takes::repeated, "GRID", "torus:NXxNY, plane:NXxNY, sphere:RnBk or an ICON grid file; may be repeated"},
         {"tile", Takes::list, "NXxNY,...", "vertices per rank of a generated torus (24x24,120x120)"},
         {"footprint", Takes::list, "SIZE,...", "a tile by a rank's bytes: 8MiB, 1L2, or 0.5L3 of its share of the L3"},
+        {"size", Takes::list, "NXxNYxNZ,...", "the whole box of the stencil workload, or NXxNY (256x256x256)"},
         {"mode", Takes::one, "MODE", "partition one grid, or replicate it on each rank (partition)"},
         {"levels", Takes::list, "N,...", "vertical levels (80)"},
         {"precision", Takes::list, "NAME,...", "double, mixed or single (double)"},
         {"threads", Takes::one, "N", "OpenMP threads per rank (OMP_NUM_THREADS, else 1)"},
-        {"halo", Takes::list, "NAME,...", "strategies or globs to time, or none (isend for diffusion, else none)"},
+        {"halo", Takes::list, "NAME,...", "strategies or globs to time, or none (isend for diffusion and stencil)"},
         {"active", Takes::list, "N,...", "how many ranks of each node compute while the rest sleep (all)"},
         {"corunner", Takes::list, "NAME,...", "beside one rank per L3: a variant, stream, thrash or spin (same)"},
         {"cache", Takes::list, "STATE,...", "before each call: warm, cold, or step as in a model step (warm)"},
@@ -29,6 +30,7 @@ std::span<const OptionSpec> measure_options() {
         {"seed", Takes::one, "N", "for the inputs and the order of cases (1)"},
         {"fields", Takes::one, "FILE", "read the inputs, and any expected outputs, from a field file"},
         {"write-fields", Takes::one, "FILE", "write one case's inputs and outputs to a field file"},
+        {"emit", Takes::one, "FILE", "write a stencil's generated code as a standalone C++ function"},
         {"output", Takes::one, "FILE", "the result file (bench_mpi-DATE-TIME.jsonl)"},
         {"csv", Takes::one, "FILE", "also write a row per case"},
         {"overwrite", Takes::nothing, "", "replace output files that exist"},
@@ -40,10 +42,20 @@ std::span<const OptionSpec> measure_options() {
 }
 
 Names simulated_case_options() {
-    return split("workload variant grid tile footprint levels precision halo cache state set seed fields", ' ');
+    return split("workload variant grid tile footprint size levels precision halo cache state set seed fields", ' ');
 }
 
 Names simulation_file_options() { return {"output", "csv", "overwrite", "config", "dry-run"}; }
+
+Names options_unknown_to_tune() { return {"resume", "write-fields"}; }
+
+std::span<const OptionSpec> search_options() {
+    using Takes = OptionSpec::Takes;
+    static constexpr auto options = std::to_array<OptionSpec>(
+        {{"budget", Takes::one, "SECONDS", "the time for the whole search, with its final measurement (60)"},
+         {"save", Takes::one, "FILE", "write the case and its best parameters as a study file for --config"}});
+    return options;
+}
 
 std::span<const OptionSpec> model_options() {
     using Takes = OptionSpec::Takes;

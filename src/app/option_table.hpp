@@ -32,6 +32,10 @@ Names simulation_file_options();
 /// What `simulate` adds to them.
 std::span<const OptionSpec> model_options();
 
+/// Those of a measurement that `tune` does not take, and what it adds.
+Names options_unknown_to_tune();
+std::span<const OptionSpec> search_options();
+
 /// Options as the user wrote them, by name. A flag holds "true" or "false".
 using OptionTexts = std::map<std::string, Names>;
 

@@ -16,7 +16,7 @@ using Takes = OptionSpec::Takes;
 /// Splits the lists, and checks how many values each option has.
 OptionTexts checked(OptionTexts texts) {
     std::vector specs(measure_options().begin(), measure_options().end());
-    specs.insert(specs.end(), model_options().begin(), model_options().end());
+    for (const auto more : {model_options(), search_options()}) specs.insert(specs.end(), more.begin(), more.end());
     for (const OptionSpec& spec : specs) {
         const auto found = texts.find(spec.name);
         if (found == texts.end()) continue;
@@ -110,8 +110,10 @@ Options read_options(const OptionTexts& command_line) {
     options.variants = reader.all("variant");
     add_each(options.grids, reader.all("grid"), parse_grid);
     add_each(options.footprints, reader.all("footprint"), std::identity{});
-    const bool has_size = !options.grids.empty() || !options.footprints.empty();
-    add_each(options.grids, reader.all("tile", has_size ? Names{} : Names{"24x24", "120x120"}), parse_tile);
+    add_each(options.grids, reader.all("tile"), parse_tile);
+    add_each(options.grids, reader.all("size"), [](const std::string& text) {
+        return GridChoice{GridChoice::Kind::box, {}, {}, parse_size(text)};
+    });
     options.mode = static_cast<Mode>(find_name(reader.one("mode", "partition"), mode_names(), "mode"));
     add_each(options.levels, reader.all("levels"),
              [](const std::string& text) { return parse_integer(text, 1, limits::levels, "--levels"); });
@@ -132,15 +134,19 @@ Options read_options(const OptionTexts& command_line) {
     options.seed = parse_integer(reader.one("seed", "1"), 0, Index{1} << 53, "--seed");
     options.fields = reader.one("fields");
     options.write_fields = reader.one("write-fields");
+    options.emit = reader.one("emit");
     options.output = reader.one("output");
     options.csv = reader.one("csv");
     options.overwrite = reader.flag("overwrite");
     options.resume = reader.flag("resume");
     if (options.resume && options.overwrite) throw bad_input("--resume contradicts --overwrite");
     if (options.resume && options.output.empty()) throw bad_input("--resume needs --output, to name the result file");
-    if (options.resume && !options.write_fields.empty()) throw bad_input("--resume does not go with --write-fields");
+    if (options.resume && !(options.write_fields.empty() && options.emit.empty()))
+        throw bad_input("--resume does not go with --write-fields or --emit");
     options.dry_run = reader.flag("dry-run");
     options.machine = machine_of(reader);
+    options.budget = parse_integer(reader.one("budget", "60"), 1, limits::budget_seconds, "--budget");
+    options.save = reader.one("save");
     return options;
 }
 

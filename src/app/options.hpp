@@ -16,8 +16,8 @@ inline constexpr const char* same_corunner = "same";
 struct Options {
     std::string workload;
     Names variants;
-    std::vector<GridChoice> grids;
-    Names footprints; ///< as written, since they may count in this machine's caches
+    std::vector<GridChoice> grids; ///< with tiles and boxes; none unless given, since the workload has the default
+    Names footprints;              ///< as written, since they may count in this machine's caches
     Mode mode = Mode::partition;
     std::vector<Index> levels; ///< none unless given, since a field file may set them
     std::vector<Precision> precisions;
@@ -34,6 +34,7 @@ struct Options {
     std::uint64_t seed = 0;
     std::string fields;
     std::string write_fields;
+    std::string emit;
     std::string output;
     std::string csv;
     std::string config;
@@ -41,6 +42,8 @@ struct Options {
     bool resume = false;
     bool dry_run = false;
     MachineChoice machine;
+    Index budget = 0; ///< in seconds
+    std::string save;
     OptionTexts texts; ///< as given, with the study file's
 };
 

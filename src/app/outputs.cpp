@@ -6,6 +6,7 @@
 #include "report/overview.hpp"
 #include "report/phase_tables.hpp"
 #include "report/result_lines.hpp"
+#include "report/search_text.hpp"
 #include "report/table.hpp"
 #include "report/terminal.hpp"
 
@@ -80,10 +81,15 @@ void check_outputs(const Names& outputs, const Names& inputs, bool overwrite) {
 void check_outputs(const Options& options) {
     Names inputs{options.fields, options.config};
     for (const GridChoice& grid : options.grids) inputs.push_back(grid.path);
+    for (const auto& [name, values] : options.settings) // such as a stencil's file
+        std::ranges::copy_if(values, std::back_inserter(inputs), [](const std::string& value) {
+            std::error_code no_path;
+            return fs::is_regular_file(value, no_path);
+        });
     if (!options.resume && !options.overwrite && !options.output.empty() && fs::is_regular_file(options.output))
         throw bad_input("'{}' exists. Name another file, or add --resume to go on with it or --overwrite to replace it",
                         options.output);
-    check_outputs({result_path(options), options.csv, options.write_fields}, inputs,
+    check_outputs({result_path(options), options.csv, options.write_fields, options.emit, options.save}, inputs,
                   options.overwrite || options.resume);
 }
 
@@ -102,14 +108,19 @@ Outputs::Outputs(const Options& options, const RunRecord& run, const StoredResul
     print_note(warning_lines(run.warnings));
 }
 
-void Outputs::add(GroupRecords group) {
+void Outputs::store(GroupRecords group) {
     Names lines;
     for (const CaseRecord& record : group) lines.push_back(case_line(record, group, run_));
     result_.append(join(lines, ""));
     if (csv_) csv_->append(csv_of(lines, run_));
-    if (summary_)
+    if (summary_ && !group.front().search)
         for (const std::string& line : lines) summary_->add(line);
     cases_ += std::ssize(group);
+}
+
+void Outputs::add(GroupRecords group) {
+    store(group);
+    shown_cases_ += std::ssize(group);
     if (!group.front().measured.problem.field_file.empty()) met_in_file_ = group.front().met_in_file;
     noisy_cases_ += std::ranges::count_if(group, &CaseRecord::noisy);
     for (const CaseRecord& record : group)
@@ -119,23 +130,25 @@ void Outputs::add(GroupRecords group) {
             if (event.unavailable != run_.events[n].unavailable && std::ranges::count(counter_problems_, problem) == 0)
                 counter_problems_.push_back(problem);
         }
-    const std::string findings = group.front().timed() ? group_findings(group) : "";
+    const std::string findings = group.front().search    ? search_findings(group)
+                                 : group.front().timed() ? group_findings(group)
+                                                         : "";
     print("\n" + group_table(group, run_) + phase_tables(group) + (findings.empty() ? "" : "\n") + findings);
 }
 
-void Outputs::skip(const std::string& reason) {
-    if (std::ranges::count(skipped_, reason, &Warning::message) == 0) skipped_.push_back({"passed-over", reason});
+void Outputs::warn(const Warning& warning) {
+    if (std::ranges::count(warnings_, warning.message, &Warning::message) == 0) warnings_.push_back(warning);
 }
 
 void Outputs::finish() {
-    std::vector<Warning> warnings = skipped_;
+    std::vector<Warning> warnings = warnings_;
     for (const std::string& problem : counter_problems_) warnings.push_back({"no-counters", problem});
     if (noisy_cases_ > 0)
         warnings.push_back(
             {"noisy",
              fmt::format(
                  "{} of {} rest on a time that is not known to within 5%. Use a quieter machine, or a larger --samples",
-                 noisy_cases_, counted(cases_, "case"))});
+                 noisy_cases_, counted(shown_cases_, "case"))});
     if (!was_complete_) result_.append(end_line(warnings, std::nullopt));
     print((summary_ ? summary_->text() : "") + "\n");
     print_note(warning_lines(warnings));
@@ -148,14 +161,13 @@ void Outputs::finish() {
                   : "The field file holds no expected values, so only the reference checked them.\n");
 }
 
-std::string Outputs::advice_to_resume() const {
-    return fmt::format("'{}' holds {}. For the rest, run the same command with that --output and --resume",
-                       result_.path(), counted(cases_ + stored_cases_, "case"));
+std::string Outputs::what_is_stored() const {
+    return fmt::format("'{}' holds {}", result_.path(), counted(cases_ + stored_cases_, "case"));
 }
 
 void Outputs::abandon(const std::string& error) noexcept {
     try {
-        result_.append(end_line(skipped_, error));
+        result_.append(end_line(warnings_, error));
     } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the first error is the one to show
     }
 }

@@ -23,14 +23,15 @@ public:
     /// With `--resume`, it goes on after what is `stored`.
     Outputs(const Options& options, const RunRecord& run, const StoredResult& stored = {});
 
+    /// Only in the files.
+    void store(GroupRecords group);
     void add(GroupRecords group);
-    /// Notes why a case was left out.
-    void skip(const std::string& reason);
+    /// For the end of the run, once.
+    void warn(const Warning& warning);
     void finish();
 
     [[nodiscard]] bool has_cases() const { return cases_ + stored_cases_ > 0; }
-    /// What the result file holds, and how to get the rest.
-    [[nodiscard]] std::string advice_to_resume() const;
+    [[nodiscard]] std::string what_is_stored() const;
 
     /// Records why the run stopped, if the file can still be written.
     void abandon(const std::string& error) noexcept;
@@ -43,10 +44,11 @@ private:
     bool was_complete_;
     Index stored_cases_;
     Index cases_ = 0;
+    Index shown_cases_ = 0;
     Index noisy_cases_ = 0;
     std::optional<Index> met_in_file_;
     Names counter_problems_;
-    std::vector<Warning> skipped_;
+    std::vector<Warning> warnings_;
 };
 
 } // namespace torusbench

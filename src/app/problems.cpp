@@ -18,8 +18,9 @@ std::vector<Load> loads_of(const Options& options, const Workload& workload) {
     return loads;
 }
 
-GridChoice tile_of(const std::string& footprint, const Problem& problem, const Workload& workload,
-                   const CacheSizes& caches) {
+GridChoice sized_by(const std::string& footprint, const Problem& problem, const Workload& workload,
+                    const CacheSizes& caches) {
+    if (workload.is_cartesian) return {GridChoice::Kind::box, {}, {}, {}, parse_footprint(footprint, caches)};
     constexpr double smallest_tile = 4 * 4;
     const auto per_vertex = static_cast<double>(workload.bytes_per_vertex(problem));
     const double vertices = static_cast<double>(parse_footprint(footprint, caches)) / per_vertex;
@@ -31,6 +32,18 @@ GridChoice tile_of(const std::string& footprint, const Problem& problem, const W
 
 } // namespace
 
+std::vector<GridChoice> grids_of(const Options& options, const Workload& workload) {
+    for (const GridChoice& grid : options.grids)
+        if (workload.is_cartesian != (grid.kind == GridChoice::Kind::box))
+            throw bad_input("{} runs on {}", workload.name,
+                            workload.is_cartesian
+                                ? "a box. Give --size or --footprint in the place of --grid and --tile"
+                                : "a grid of triangles. Give --grid or --tile in the place of --size");
+    if (!options.grids.empty() || !options.footprints.empty()) return options.grids;
+    if (workload.is_cartesian) return {{GridChoice::Kind::box, {}, {}}};
+    return {{GridChoice::Kind::tile, {24, 24}, {}}, {GridChoice::Kind::tile, {120, 120}, {}}};
+}
+
 std::vector<Problem> list_problems(const Options& options, const Workload& workload, const std::vector<Index>& levels,
                                    const CacheSizes& caches) {
     std::vector<Problem> unsized{{workload.name, {}, options.mode, 0, {}, options.seed, options.fields}};
@@ -41,6 +54,7 @@ std::vector<Problem> list_problems(const Options& options, const Workload& workl
     vary(&Problem::precision, options.precisions);
     vary(&Problem::cache, options.caches);
     vary(&Problem::state_bytes, std::vector{options.state_bytes});
+    vary(&Problem::has_levels, std::vector{workload.has_levels});
     multiply_by_settings(unsized, workload.parameters, options);
     vary(&Problem::load, loads_of(options, workload));
 
@@ -52,10 +66,10 @@ std::vector<Problem> list_problems(const Options& options, const Workload& workl
         taken[n].push_back(grid);
         problems.emplace_back(unsized[n]).grid = grid;
     };
-    for (const GridChoice& grid : options.grids)
+    for (const GridChoice& grid : grids_of(options, workload))
         for (std::size_t n = 0; n < unsized.size(); ++n) add(n, grid);
     for (const std::string& footprint : options.footprints)
-        for (std::size_t n = 0; n < unsized.size(); ++n) add(n, tile_of(footprint, unsized[n], workload, caches));
+        for (std::size_t n = 0; n < unsized.size(); ++n) add(n, sized_by(footprint, unsized[n], workload, caches));
     return problems;
 }
 

@@ -33,6 +33,7 @@ void run_command(const Communicator& world, const Node& node, const CommandLine&
     if (line.command == Command::simulate) return simulate_command(world, node, strategies, options, arguments);
     const Job job(world, node, options.threads);
     if (line.command == Command::machine) return machine_command(job, options, arguments);
+    if (line.command == Command::tune) return tune_command(job, strategies, options, arguments);
     measure_command(job, strategies, options, arguments);
 }
 

@@ -26,8 +26,9 @@ std::vector<Event> simulated_events() {
 
 void check_can_simulate(const Communicator& world, const Options& options) {
     if (world.size() > 1) throw bad_input("simulate runs on one rank. Say how many share the L3 with --ranks-per-l3");
-    if (options.actives != std::vector{0} || options.corunners != Names{same_corunner} || options.resume)
-        throw bad_input("simulate knows no active, corunner or resume. Take them out of '{}'", options.config);
+    if (options.actives != std::vector{0} || options.corunners != Names{same_corunner} || options.resume ||
+        !options.emit.empty())
+        throw bad_input("simulate knows no active, corunner, emit or resume. Take them out of '{}'", options.config);
     if (options.dry_run) return;
     if (!can_collect() || vector_unit().width > 32)
         throw failure("this bench_mpi was built {}. launch/simulate-cache builds one that can simulate",

@@ -56,31 +56,21 @@ Planned plan_corunner(const Job& job, const Problem& problem, const Workload& wo
     return variant->plan(wanted, job);
 }
 
-void add_case(const Job& job, const Problem& problem, const Candidate& candidate, bool all_measured, Group& group,
-              Study& study) {
-    Case wanted{problem, candidate.variant->name, candidate.parameters, candidate.halo};
-    wanted.parameters.insert(problem.parameters.begin(), problem.parameters.end());
-    for (const Parameter& parameter : candidate.variant->parameters)
-        if (wanted.parameters.at(parameter.name) != parameter.fallback) wanted.changed.push_back(parameter.name);
-    Planned planned = candidate.variant->plan(wanted, job);
-    if (const auto* plan = std::get_if<Plan>(&planned); plan != nullptr && plan->communicates && !all_measured)
-        planned = Refusal{"a timed exchange needs all ranks, so it cannot run with fewer --active or a --corunner. "
-                          "For a mesh workload, add --halo none",
-                          true};
-    if (const auto reason = reason_against(job, planned)) {
-        const auto* refusal = std::get_if<Refusal>(&planned);
-        const bool of_combination = refusal != nullptr && refusal->of_combination; // then on all ranks
-        if (of_combination) return pass_over(study, *reason);
-        if (!candidate.named) return pass_over(study, wanted.variant, *reason);
-        throw SharedError(ExitCode::bad_input, fmt::format("{} cannot run: {}", wanted.variant, *reason));
+void add_case(const Job& job, const Problem& problem, const Candidate& candidate, Group& group, Study& study) {
+    const auto planned = plan_case(job, problem, candidate);
+    const std::string& variant = candidate.variant->name;
+    if (const auto* refusal = std::get_if<Refusal>(&planned)) {
+        if (refusal->of_combination) return pass_over(study, refusal->reason);
+        if (!candidate.named) return pass_over(study, variant, refusal->reason);
+        throw SharedError(ExitCode::bad_input, fmt::format("{} cannot run: {}", variant, refusal->reason));
     }
-    const Plan& plan = std::get<Plan>(planned);
+    const auto& own = std::get<PlannedCase>(planned);
     // `auto` may turn out to be a value that is listed too.
     const bool repeated = std::ranges::any_of(group.cases, [&](const PlannedCase& earlier) {
-        return earlier.planned.variant == wanted.variant && earlier.planned.halo == wanted.halo &&
-               earlier.plan.parameters == plan.parameters;
+        return earlier.planned.variant == variant && earlier.planned.halo == candidate.halo &&
+               earlier.plan.parameters == own.plan.parameters;
     });
-    if (!repeated) group.cases.push_back({wanted, plan.lineage.value_or(candidate.variant->lineage), plan});
+    if (!repeated) group.cases.push_back(own);
 }
 
 std::optional<Group> plan_group(const Job& job, const Problem& problem, const CaseList& cases, Study& study) {
@@ -92,8 +82,7 @@ std::optional<Group> plan_group(const Job& job, const Problem& problem, const Ca
     Group group;
     const bool on_lattice = !cases.workload->is_on_lattice || cases.workload->is_on_lattice(problem, job);
     for (const Candidate& candidate : cases.candidates)
-        if (on_lattice ? candidate.on_lattices : candidate.elsewhere)
-            add_case(job, problem, candidate, roles.all_measured(), group, study);
+        if (on_lattice ? candidate.on_lattices : candidate.elsewhere) add_case(job, problem, candidate, group, study);
     if (group.cases.empty()) return std::nullopt;
     group.limits = limit_plans(job, group.cases.front().plan.traffic);
     if (problem.cache == CacheState::step) group.state = plan_state_sweep(job, problem.state_bytes);
@@ -129,6 +118,25 @@ CaseList checked_cases(const Job& job, const Options& options, const std::vector
         if (job.world.is_root() && !options.dry_run) check_outputs(options);
     });
     return cases;
+}
+
+std::variant<PlannedCase, Refusal> plan_case(const Job& job, const Problem& problem, const Candidate& candidate) {
+    Case wanted{problem, candidate.variant->name, candidate.parameters, candidate.halo};
+    wanted.parameters.insert(problem.parameters.begin(), problem.parameters.end());
+    for (const Parameter& parameter : candidate.variant->parameters)
+        if (wanted.parameters.at(parameter.name) != parameter.fallback) wanted.changed.push_back(parameter.name);
+    Planned planned = candidate.variant->plan(wanted, job);
+    if (const auto* plan = std::get_if<Plan>(&planned);
+        plan != nullptr && plan->communicates && !Roles(job.places, problem.load).all_measured())
+        planned = Refusal{"a timed exchange needs all ranks, so it cannot run with fewer --active or a --corunner. "
+                          "Unless the exchange is the workload, add --halo none",
+                          true};
+    if (const auto reason = reason_against(job, planned)) {
+        const auto* refusal = std::get_if<Refusal>(&planned);
+        return Refusal{*reason, refusal != nullptr && refusal->of_combination}; // then on all ranks
+    }
+    const Plan& plan = std::get<Plan>(planned);
+    return PlannedCase{wanted, plan.lineage.value_or(candidate.variant->lineage), plan};
 }
 
 Study plan_study(const Job& job, const CaseList& cases) {

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 namespace torusbench {
 namespace {
@@ -81,9 +82,23 @@ OptionTexts read_study_file(const std::string& path) {
     return options;
 }
 
+std::string study_text(const Values& options, const Values& parameters) {
+    const auto table_of = [](const Values& values) {
+        toml::table table;
+        for (const auto& [name, value] : values)
+            std::visit([&, &key = name](const auto& held) { table.insert(key, held); }, value);
+        return table;
+    };
+    toml::table study = table_of(options);
+    study.insert("set", table_of(parameters));
+    std::ostringstream text;
+    text << toml::toml_formatter(study, toml::format_flags::allow_unicode_strings) << "\n";
+    return text.str();
+}
+
 OptionTexts overridden(OptionTexts study, const OptionTexts& command_line) {
     OptionTexts options = command_line;
-    const Names sizes{"grid", "tile", "footprint"};
+    const Names sizes{"grid", "tile", "footprint", "size"};
     if (std::ranges::any_of(sizes, [&](const std::string& size) { return options.contains(size); }))
         for (const std::string& size : sizes) study.erase(size);
     if (options.contains("set"))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/option_table.hpp"
+#include "core/parameters.hpp"
 
 #include <string>
 
@@ -8,8 +9,11 @@ namespace torusbench {
 
 OptionTexts read_study_file(const std::string& path);
 
+/// A study file with one value for each of these options, and for each parameter.
+std::string study_text(const Values& options, const Values& parameters);
+
 /// The study's options under those of the command line. `--set` overrides name by name, and `--grid`,
-/// `--tile` and `--footprint` override each other too.
+/// `--tile`, `--footprint` and `--size` override each other too.
 OptionTexts overridden(OptionTexts study, const OptionTexts& command_line);
 
 } // namespace torusbench

@@ -26,6 +26,10 @@ struct Plan {
     bool consumes_input = false;
     bool has_phases = false;
     bool overlaps = false;
+    // What `tune` prunes by.
+    Bytes reused = 0; ///< what a thread's cache block counts on finding in a cache again; 0 if it has no blocks
+    Values clipped;   ///< the parameters that act like these values, such as a block that is larger than the tile
+    std::function<std::string()> source;              ///< for `--emit`, if its code is generated
     std::function<std::unique_ptr<Instance>()> build; ///< collective; may throw `NotSupported`
 };
 

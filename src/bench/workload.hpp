@@ -35,6 +35,7 @@ struct Workload {
     /// They change what is computed, so that each value makes a group of its own.
     std::vector<Parameter> parameters = {};
     bool has_levels = true;
+    bool is_cartesian = false; ///< it takes `--size` in the place of a grid, and has field files without levels
     /// Which main set a problem gets; that of lattices, if empty. Collective.
     std::function<bool(const Problem&, const Job&)> is_on_lattice = {};
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/box.hpp"
 #include "core/field.hpp"
 #include "core/load.hpp"
 #include "core/numbering.hpp"
@@ -34,11 +35,14 @@ struct RealTypes {
 };
 
 struct GridChoice {
-    enum class Kind { torus, tile, file, plane, sphere };
+    enum class Kind { torus, tile, file, plane, sphere, box };
 
     Kind kind = Kind::torus;
     Extent extent;    ///< of the torus, the plane or each rank's tile; for sphere:RnBk, n and k
     std::string path; ///< of the file
+    // With neither, a box has its workload's default size.
+    Triple size = {};
+    Bytes footprint = 0; ///< of each rank
 
     bool operator==(const GridChoice&) const = default;
 };
@@ -56,6 +60,7 @@ struct Problem {
     Bytes state_bytes = 0; ///< of other data that `step` sweeps
     Load load = {};
     Values parameters = {}; ///< the workload's own
+    bool has_levels = true;
 };
 
 /// What `--halo` calls filling halos only once, before timing.

@@ -18,5 +18,11 @@ inline constexpr Bytes simulated_cache = Bytes{1} << 30;
 inline constexpr Index halo_depth = 64;
 inline constexpr Index halo_fields = 256;
 inline constexpr Bytes halo_bytes = Bytes{1000} << 20; ///< of a rank in one exchange, so that twice as many fit an int
+inline constexpr Index box_points = Index{1} << 40;
+inline constexpr Bytes stencil_text = Bytes{1} << 20;
+inline constexpr Index stencil_depth = 256;
+inline constexpr Index stencil_name = 64;
+inline constexpr Index stencil_nodes = 8192; ///< a compiler's time grows faster than their number
+inline constexpr Index budget_seconds = 604'800;
 
 } // namespace torusbench::limits

@@ -19,6 +19,7 @@ std::string to_text(const Values& values) {
 Value Parameter::parse(std::string_view text) const {
     const bool is_choice = std::ranges::any_of(choices, [&](const auto& choice) { return same_name(choice, text); });
     if (takes_numbers() && !is_choice) return parse_integer(text, least, most, "--set " + name);
+    if (takes_path && !is_choice && !text.empty()) return std::string(text);
     const std::string& choice = choices[find_name(text, choices, "value of --set " + name)];
     if (std::holds_alternative<Index>(fallback)) return Index{std::stoll(choice)};
     return choice;
@@ -27,6 +28,7 @@ Value Parameter::parse(std::string_view text) const {
 std::string Parameter::allowed_values() const {
     Names all = choices;
     if (takes_numbers()) all.push_back(fmt::format("{} to {}", least, most));
+    if (takes_path) all.emplace_back("or a file");
     return join(all);
 }
 
@@ -37,6 +39,11 @@ Parameter integer_parameter(std::string name, std::string help, Index fallback, 
 Parameter or_automatic(Parameter parameter) {
     parameter.choices = {automatic};
     parameter.fallback = automatic;
+    return parameter;
+}
+
+Parameter with_trials(Parameter parameter, std::vector<Value> trials) {
+    parameter.trials = std::move(trials);
     return parameter;
 }
 

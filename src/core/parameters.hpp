@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 namespace torusbench {
 
@@ -29,6 +30,8 @@ struct Parameter {
     Names choices = {};
     Index least = 0;
     Index most = -1;
+    std::vector<Value> trials = {}; ///< what `tune` tries, with like values side by side
+    bool takes_path = false;        ///< in the place of a choice
 
     [[nodiscard]] bool takes_numbers() const { return least <= most; }
 
@@ -40,6 +43,8 @@ Parameter integer_parameter(std::string name, std::string help, Index fallback, 
 
 /// The same numbers, with `auto` as the default.
 Parameter or_automatic(Parameter parameter);
+
+Parameter with_trials(Parameter parameter, std::vector<Value> trials);
 
 /// The first choice is the default.
 Parameter choice_parameter(std::string name, std::string help, const Names& choices);

@@ -44,6 +44,29 @@ struct LimitRecord {
     [[nodiscard]] double bytes_per_second() const { return static_cast<double>(bytes) / seconds.value; }
 };
 
+/// What became of the candidates of a search.
+struct SearchCounts {
+    Index tried = 0;   ///< with the default
+    Index dropped = 0; ///< of those tried
+    Index illegal = 0;
+    Index pruned = 0;
+    bool complete = false; ///< whether no combination was left
+};
+
+/// A measurement's place in a search of `tune`.
+struct SearchStep {
+    enum class Stage { trial, recheck, final };
+    enum class Outcome { dropped, behind, ahead, leads };
+
+    Stage stage = Stage::trial;
+    Outcome outcome = Outcome::leads;
+    Index candidate = 0; ///< in the order of their trials; 0 is the default
+    double seconds = 0;  ///< since the search began
+    // Only in the final.
+    std::optional<Estimate> gain = {}; ///< over the default
+    std::optional<SearchCounts> counts = {};
+};
+
 /// A verified case, measured or simulated. Times are seconds per call.
 struct CaseRecord {
     Case measured;
@@ -65,6 +88,7 @@ struct CaseRecord {
     LimitRecord limit;
     std::vector<CounterRecord> counters;
     std::optional<OverlapRecord> overlap;
+    std::optional<SearchStep> search;
 
     /// A simulated case has counts, and neither times nor anything that follows from them.
     [[nodiscard]] bool timed() const { return !ranks.front().samples.empty(); }

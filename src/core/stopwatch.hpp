@@ -4,11 +4,22 @@
 
 namespace torusbench {
 
+class Stopwatch {
+public:
+    /// Since it was made.
+    [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    Clock::time_point start_ = Clock::now();
+};
+
 template <class Work>
 double seconds_of(Work&& work) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return watch.seconds();
 }
 
 } // namespace torusbench

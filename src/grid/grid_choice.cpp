@@ -60,6 +60,9 @@ std::string name_of(const GridChoice& grid) {
     case GridChoice::Kind::tile: return fmt::format("tile {}x{}", nx, ny);
     case GridChoice::Kind::plane: return fmt::format("plane:{}x{}", nx, ny);
     case GridChoice::Kind::sphere: return fmt::format("sphere:R{}B{}", nx, ny);
+    case GridChoice::Kind::box:
+        if (grid.footprint > 0) return fmt::format("a box of {} bytes per rank", grid.footprint);
+        return grid.size == Triple{} ? "the default box" : "box:" + size_text(grid.size);
     case GridChoice::Kind::file: break;
     }
     return grid.path;

@@ -12,7 +12,7 @@ namespace torusbench {
 namespace {
 
 NetcdfArray find_table(const NetcdfReader& file, const Relation& relation) {
-    NetcdfArray array = file.array(relation.name, relation.slot_dimension, name_of(relation.from));
+    NetcdfArray array = file.array(relation.name, {relation.slot_dimension, name_of(relation.from)});
     if (array.rows != relation.slots)
         throw bad_input("{} has {} = {}, where a grid of triangles has {}", file.label(), relation.slot_dimension,
                         array.rows, relation.slots);

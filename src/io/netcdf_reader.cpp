@@ -40,16 +40,14 @@ const NetcdfVariable* NetcdfReader::find(const std::string& name) const {
 
 bool NetcdfReader::has(const std::string& name) const { return find(name) != nullptr; }
 
-NetcdfArray NetcdfReader::array(const std::string& name, const std::string& row_dimension,
-                                const std::string& point_dimension) const {
+NetcdfArray NetcdfReader::array(const std::string& name, Names dimensions) const {
     const NetcdfVariable* variable = find(name);
     if (variable == nullptr)
         throw bad_input("{} has no variable {}: it is another kind of file, or truncated", label_, name);
-    Names wanted{row_dimension, point_dimension};
-    std::erase(wanted, "");
-    if (!std::ranges::is_permutation(variable->dimensions, wanted, same_name))
+    std::erase(dimensions, "");
+    if (!std::ranges::is_permutation(variable->dimensions, dimensions, same_name))
         throw bad_input("{} has {} with dimensions {}, not {}", label_, name, parenthesised(variable->dimensions),
-                        parenthesised(wanted));
+                        parenthesised(dimensions));
     if (backend_->attribute(variable->id, "scale_factor").value_or(1) != 1 ||
         backend_->attribute(variable->id, "add_offset").value_or(0) != 0)
         throw bad_input("{} has {} packed with scale_factor or add_offset. Unpack it, as with `ncpdq -U`", label_,
@@ -58,16 +56,25 @@ NetcdfArray NetcdfReader::array(const std::string& name, const std::string& row_
     const double fill_value =
         backend_->attribute(variable->id, "_FillValue")
             .value_or(backend_->attribute(variable->id, "missing_value").value_or(netcdf_fill_value));
-    if (wanted.empty()) return {*variable, 1, 1, 0, fill_value};
-    const std::size_t axis = same_name(variable->dimensions[0], point_dimension) ? 0 : 1;
-    return {*variable, wanted.size() == 1 ? 1 : variable->sizes[1 - axis], variable->sizes[axis], axis, fill_value};
+    NetcdfArray array{*variable, 1, 1, {}, fill_value};
+    const Names& in_file = variable->dimensions;
+    for (const std::string& dimension : dimensions) {
+        const auto found =
+            std::ranges::find_if(in_file, [&](const std::string& own) { return same_name(own, dimension); });
+        array.rows *= array.points;
+        array.points = variable->sizes[array.axes.emplace_back(found - in_file.begin())];
+    }
+    return array;
 }
 
 std::vector<double> NetcdfReader::read(const NetcdfArray& array, Index row, Range points) const {
-    std::vector<Index> start(std::max<std::size_t>(array.variable.sizes.size(), 1), row);
+    std::vector<Index> start(std::max<std::size_t>(array.axes.size(), 1));
     std::vector<Index> count(start.size(), 1);
-    start[array.point_axis] = points.begin;
-    count[array.point_axis] = points.size();
+    const std::size_t point_axis = array.axes.empty() ? 0 : array.axes.back();
+    start[point_axis] = points.begin;
+    count[point_axis] = points.size();
+    for (std::size_t asked = start.size() - 1; asked-- > 0; row /= array.size(asked))
+        start[array.axes[asked]] = row % array.size(asked);
     std::vector<double> values(points.size());
     try {
         backend_->read(array.variable.id, start, count, values.data());

@@ -42,8 +42,10 @@ struct NetcdfArray {
     NetcdfVariable variable;
     Index rows = 1;
     Index points = 0;
-    std::size_t point_axis = 0;
+    std::vector<std::size_t> axes; ///< the variable's dimension for each that was asked for
     double fill_value = 0;
+
+    [[nodiscard]] Index size(std::size_t asked) const { return variable.sizes[axes[asked]]; }
 };
 
 /// A NetCDF file in any container, read by one rank on its own. Errors name the file.
@@ -58,9 +60,8 @@ public:
     /// Whether there is a variable of this name, in any letter case.
     [[nodiscard]] bool has(const std::string& name) const;
 
-    /// `row_dimension` is empty for a variable with only one dimension, and both are for a scalar.
-    [[nodiscard]] NetcdfArray array(const std::string& name, const std::string& row_dimension,
-                                    const std::string& point_dimension) const;
+    /// The last of the dimensions has the points, and the others number the rows. Empty names are left out.
+    [[nodiscard]] NetcdfArray array(const std::string& name, Names dimensions) const;
 
     [[nodiscard]] std::vector<double> read(const NetcdfArray& array, Index row, Range points) const;
 

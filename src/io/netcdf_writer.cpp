@@ -67,15 +67,18 @@ void define(int file, const VariableDefinition& variable) {
     put_attributes(file, id, variable.attributes);
 }
 
-void put(int file, int variable, bool has_rows, Index row, std::span<const Index> points,
+void put(int file, int variable, std::span<const Dimension> dimensions, Index row, std::span<const Index> points,
          std::span<const double> values) {
+    std::vector<MPI_Offset> start(std::max<std::size_t>(dimensions.size(), 1));
+    std::vector<MPI_Offset> count(start.size(), 1);
+    for (std::size_t axis = start.size() - 1; axis-- > 0; row /= dimensions[axis].size)
+        start[axis] = row % dimensions[axis].size;
     constexpr std::size_t longest = 1U << 24U; // PnetCDF before 1.13 refuses 2 GiB at once
     for (std::size_t first = 0, end = 0; first < points.size(); first = end) {
         for (++end; end < points.size() && end - first < longest && points[end] == points[end - 1] + 1;) ++end;
-        const std::array<MPI_Offset, 2> start{row, points[first]};
-        const std::array<MPI_Offset, 2> count{1, static_cast<MPI_Offset>(end - first)};
-        const std::size_t axis = has_rows ? 0 : 1;
-        check(ncmpi_put_vara_double(file, variable, &start[axis], &count[axis], &values[first]));
+        start.back() = points[first];
+        count.back() = static_cast<MPI_Offset>(end - first);
+        check(ncmpi_put_vara_double(file, variable, start.data(), count.data(), &values[first]));
     }
 }
 
@@ -111,7 +114,7 @@ void write_here(const Communicator& ranks, const std::string& name, std::span<co
         });
         ranks.together([&] {
             write_own_part([&](std::size_t variable, Index row, auto points, auto values) {
-                put(file, static_cast<int>(variable), variables[variable].dimensions.size() > 1, row, points, values);
+                put(file, static_cast<int>(variable), variables[variable].dimensions, row, points, values);
             });
         });
     } catch (const SharedError&) {

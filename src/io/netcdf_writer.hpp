@@ -22,7 +22,7 @@ struct Dimension {
 struct VariableDefinition {
     std::string name;
     ValueType type = ValueType::float64;
-    std::vector<Dimension> dimensions; ///< none, the points, or rows and then points
+    std::vector<Dimension> dimensions; ///< the last has the points, and the others number the rows
     Values attributes = {};
 };
 

@@ -1,10 +1,8 @@
 #include "measure/group.hpp"
 
 #include "core/seeded.hpp"
+#include "core/stopwatch.hpp"
 #include "measure/member.hpp"
-#include "measure/schedule.hpp"
-
-#include <chrono>
 
 namespace torusbench {
 namespace {
@@ -22,9 +20,8 @@ std::pair<LimitRecord, bool> best_limit(const Crew& crew, std::span<const Member
 
 std::vector<CaseRecord> measure_group(const Job& job, const Group& group, Counters& counters,
                                       const GroupSettings& settings) {
-    const Conditions conditions{Crew(job, group.problem().load), CacheKeeper(group.problem().cache, group.state)};
-    auto corunner = group.corunner ? build_verified(job, *group.corunner, "the co-runner") : nullptr;
-    if (conditions.crew.role() != Role::corunner) corunner.reset();
+    const Conditions conditions = conditions_of(job, group);
+    const auto corunner = corunner_of(job, group, conditions.crew);
 
     std::vector<Member> members;
     for (const PlannedCase& planned : group.cases)
@@ -33,12 +30,9 @@ std::vector<CaseRecord> measure_group(const Job& job, const Group& group, Counte
     const auto cases = std::span(members).first(group.cases.size());
     std::vector<bool> skipped(members.size());
 
-    const Schedule schedule(settings.samples, static_cast<int>(members.size()));
+    const Schedule schedule(settings.samples, static_cast<int>(members.size()), settings.deadline);
     const Seeded order = Seeded(group.problem().seed).branch("order");
-    const auto start = std::chrono::steady_clock::now();
-    const auto seconds = [&] {
-        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    };
+    const Stopwatch watch;
 
     LimitRecord limit;
     int round = 0;
@@ -52,12 +46,12 @@ std::vector<CaseRecord> measure_group(const Job& job, const Group& group, Counte
                 settings.skipped(reason.what());
             }
             const double rounds = round + ++visited / static_cast<double>(members.size());
-            settings.progress(round + 1, schedule.share_done(rounds, seconds()));
+            settings.progress(round + 1, schedule.share_done(rounds, watch.seconds()));
         }
         bool precise = false;
         std::tie(limit, precise) = best_limit(conditions.crew, std::span(members).subspan(cases.size()));
         const bool wanted =
-            schedule.wants_more(++round, seconds(), precise && std::ranges::all_of(cases, &Member::precise));
+            schedule.wants_more(++round, watch.seconds(), precise && std::ranges::all_of(cases, &Member::precise));
         more = job.world.max(job.world.is_root() && wanted ? 1 : 0) > 0;
     }
 

@@ -3,6 +3,7 @@
 #include "bench/plan.hpp"
 #include "core/record.hpp"
 #include "measure/counters.hpp"
+#include "measure/schedule.hpp"
 
 #include <functional>
 #include <optional>
@@ -16,6 +17,7 @@ struct GroupSettings {
     std::function<void(int, double)> progress = [](int, double) {};
     /// Called with the reason why a case turns out not to be supported. It then gets no record.
     std::function<void(const std::string&)> skipped = [](const std::string&) {};
+    std::optional<Deadline> deadline = {}; ///< unless the samples are fixed
 };
 
 /// Measures the cases and their limit in shuffled rounds, one at a time. Collective. Only rank 0 gets

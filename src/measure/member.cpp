@@ -33,6 +33,15 @@ std::unique_ptr<Instance> build_verified(const Job& job, const Plan& plan, const
     return instance;
 }
 
+Conditions conditions_of(const Job& job, const Group& group) {
+    return {Crew(job, group.problem().load), CacheKeeper(group.problem().cache, group.state)};
+}
+
+std::unique_ptr<Instance> corunner_of(const Job& job, const Group& group, const Crew& crew) {
+    auto corunner = group.corunner ? build_verified(job, *group.corunner, "the co-runner") : nullptr;
+    return crew.role() == Role::corunner ? std::move(corunner) : nullptr;
+}
+
 CaseRecord verified_record(const PlannedCase& planned, const Verdict& verdict) {
     CaseRecord record;
     record.measured = planned.planned;
@@ -65,17 +74,33 @@ void Member::visit(Instance* corunner, int samples, bool solo_first) {
         if (has_solo() && !is_always_solo())
             crew.alone([&] { append(solo_, sampler.solo(calls_, samples, pointer_to(solo_tally_))); });
     };
-    const auto sample_loaded = [&] {
-        if (calls_ == 0) calls_ = sampler.calibrate();
-        const auto own = sampler.loaded(calls_, samples, pointer_to(tally_));
-        profile_.sample(conditions_, plan_, *instance, calls_, samples);
-        append(own_, own);
-        append(slowest_, crew.peers().max(own));
-    };
     if (solo_first) sample_solo();
-    crew.under_load(sample_loaded, corunner, effort_);
+    crew.under_load([&] { sample_loaded(*instance, samples); }, corunner, effort_);
     if (!solo_first) sample_solo();
-    if (plan_.communicates) require(job_, "after its samples, " + name_, [&] { return instance->verify_exchanges(); });
+    verify_after_samples(*instance);
+}
+
+void Member::try_out(Instance* corunner, int few, int more, double bar) {
+    const auto instance = build_verified(job_, plan_, name_, &verdict_);
+    const auto sample = [&] {
+        sample_loaded(*instance, few);
+        if (std::ranges::min(slowest_) < bar) sample_loaded(*instance, more);
+    };
+    conditions_.crew.under_load(sample, corunner, effort_);
+    verify_after_samples(*instance);
+}
+
+void Member::sample_loaded(Instance& instance, int samples) {
+    Sampler sampler(conditions_, plan_, instance);
+    if (calls_ == 0) calls_ = sampler.calibrate();
+    const auto own = sampler.loaded(calls_, samples, pointer_to(tally_));
+    profile_.sample(conditions_, plan_, instance, calls_, samples);
+    append(own_, own);
+    append(slowest_, conditions_.crew.peers().max(own));
+}
+
+void Member::verify_after_samples(Instance& instance) const {
+    if (plan_.communicates) require(job_, "after its samples, " + name_, [&] { return instance.verify_exchanges(); });
 }
 
 bool Member::precise() const {

@@ -11,6 +11,12 @@ namespace torusbench {
 std::unique_ptr<Instance> build_verified(const Job& job, const Plan& plan, const std::string& what,
                                          Verdict* overall = nullptr);
 
+/// Collective.
+Conditions conditions_of(const Job& job, const Group& group);
+
+/// Nothing on the ranks that have another role. Collective.
+std::unique_ptr<Instance> corunner_of(const Job& job, const Group& group, const Crew& crew);
+
 /// All that is known of a case once it is verified. Its ranks are still to be added.
 CaseRecord verified_record(const PlannedCase& planned, const Verdict& verdict);
 
@@ -23,8 +29,13 @@ public:
     /// Builds and verifies it, and takes `samples` more of each kind. Collective.
     void visit(Instance* corunner, int samples, bool solo_first);
 
-    /// Only rank 0's answer counts.
+    /// A visit with samples under load only: a `few`, and `more` if the fastest of them is below `bar`. Collective.
+    void try_out(Instance* corunner, int few, int more, double bar);
+
+    // Only rank 0's answers count.
     [[nodiscard]] bool precise() const;
+    /// The slowest rank's time in each sample under load.
+    [[nodiscard]] const std::vector<double>& samples() const { return slowest_; }
 
     /// Collective, and complete on rank 0.
     [[nodiscard]] CaseRecord record_case(const PlannedCase& planned, const std::optional<Plan>& corunner) const;
@@ -32,6 +43,9 @@ public:
     [[nodiscard]] LimitRecord record_limit() const;
 
 private:
+    void sample_loaded(Instance& instance, int samples);
+    void verify_after_samples(Instance& instance) const;
+
     /// Where rank 0 is the only active rank of its node, its samples under load are those alone.
     [[nodiscard]] bool is_always_solo() const { return conditions_.crew.roles().active() == 1; }
     [[nodiscard]] bool has_solo() const { return tally_ && !plan_.communicates; }

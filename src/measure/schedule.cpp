@@ -6,16 +6,17 @@ namespace torusbench {
 namespace {
 
 constexpr int usual_rounds = 4;
-constexpr int samples_per_round = 5;
 constexpr double seconds_per_member = 1.5;
 
 } // namespace
 
-Schedule::Schedule(std::optional<int> fixed_samples, int members)
-    : fixed_samples_(fixed_samples),
+Schedule::Schedule(std::optional<int> fixed_samples, int members, std::optional<Deadline> deadline)
+    : fixed_samples_(fixed_samples), deadline_(deadline),
       // Each round builds every instance anew, which is not worth it for a single sample.
-      least_rounds_(fixed_samples ? std::clamp(*fixed_samples / 2, 1, usual_rounds) : usual_rounds),
-      budget_seconds_(seconds_per_member * members) {}
+      least_rounds_(fixed_samples ? std::clamp(*fixed_samples / 2, 1, usual_rounds)
+                    : deadline    ? deadline->least_rounds
+                                  : usual_rounds),
+      budget_seconds_(deadline ? deadline->seconds : seconds_per_member * members) {}
 
 int Schedule::samples_in(int round) const {
     if (!fixed_samples_) return samples_per_round;
@@ -24,7 +25,8 @@ int Schedule::samples_in(int round) const {
 
 bool Schedule::wants_more(int rounds, double seconds, bool precise) const {
     if (rounds < least_rounds_) return true;
-    return !fixed_samples_ && !precise && seconds + seconds / rounds <= budget_seconds_;
+    const bool enough = deadline_ ? rounds >= deadline_->most_rounds : precise;
+    return !fixed_samples_ && !enough && seconds + seconds / rounds <= budget_seconds_;
 }
 
 double Schedule::share_done(double rounds, double seconds) const {

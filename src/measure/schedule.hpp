@@ -4,11 +4,20 @@
 
 namespace torusbench {
 
+/// Takes as many rounds as end within the seconds, between two bounds, however precise the times are.
+struct Deadline {
+    double seconds = 0;
+    int least_rounds = 1;
+    int most_rounds = 1;
+};
+
 /// How many rounds a group gets, and how many samples of each member a round takes.
 class Schedule {
 public:
-    /// Without `fixed_samples`, the time budget grows with the number of members.
-    Schedule(std::optional<int> fixed_samples, int members);
+    static constexpr int samples_per_round = 5;
+
+    /// Without `fixed_samples` or a `deadline`, the time budget grows with the number of members.
+    Schedule(std::optional<int> fixed_samples, int members, std::optional<Deadline> deadline = {});
 
     [[nodiscard]] int samples_in(int round) const;
 
@@ -20,6 +29,7 @@ public:
 
 private:
     std::optional<int> fixed_samples_;
+    std::optional<Deadline> deadline_;
     int least_rounds_;
     double budget_seconds_;
 };

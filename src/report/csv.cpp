@@ -46,6 +46,9 @@ std::vector<Column> columns_of(const RunRecord& run) {
             columns.push_back({event.name + "_" + figure, root / "counters" / event.name / figure});
     }
     columns.push_back({"strided_fraction", root / "details" / "strided_fraction"});
+    if (run.options.contains("budget"))
+        for (const char* key : {"stage", "outcome", "candidate", "seconds"})
+            columns.push_back({std::string("search_") + key, root / "search" / key});
     return columns;
 }
 

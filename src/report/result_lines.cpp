@@ -210,6 +210,24 @@ Json timing_json(const CaseRecord& record, GroupRecords group) {
             {"limit", record.timed() ? limit : Json()}};
 }
 
+Json search_json(const std::optional<SearchStep>& step) {
+    if (!step) return {};
+    constexpr std::array stages{"trial", "recheck", "final"};
+    constexpr std::array outcomes{"dropped", "behind", "ahead", "leads"};
+    Json json{{"stage", stages[static_cast<std::size_t>(step->stage)]},
+              {"outcome", outcomes[static_cast<std::size_t>(step->outcome)]},
+              {"candidate", step->candidate},
+              {"seconds", step->seconds},
+              {"gain", step->gain ? estimate_json("ratio", *step->gain) : Json()}};
+    if (const auto& counts = step->counts)
+        json.update({{"tried", counts->tried},
+                     {"dropped", counts->dropped},
+                     {"illegal", counts->illegal},
+                     {"pruned", counts->pruned},
+                     {"complete", counts->complete}});
+    return json;
+}
+
 Json identity_json(const Case& measured, const std::string& grid, int active) {
     const Problem& problem = measured.problem;
     return {{"workload", problem.workload},
@@ -251,6 +269,7 @@ std::string case_line(const CaseRecord& record, GroupRecords group, const RunRec
     json.update(identity_json(record.measured, record.grid, record.active));
     json.update({{"automatic", record.automatic},
                  {"workload_parameters", keys_of(record.measured.problem.parameters)},
+                 {"has_levels", record.measured.problem.has_levels},
                  {"baseline", text_or_null(record.lineage.baseline)},
                  {"parent", text_or_null(record.lineage.parent)},
                  {"change", text_or_null(record.lineage.change)},
@@ -263,6 +282,7 @@ std::string case_line(const CaseRecord& record, GroupRecords group, const RunRec
                  {"checksum", record.checksum},
                  {"expected_values_met", record.met_in_file}});
     json.update(timing_json(record, group));
+    json["search"] = search_json(record.search);
     json["corunners"] = corunners_json(record, run);
     json["counters"] = counters_json(record);
     for (std::size_t rank = 0; rank < record.ranks.size(); ++rank)

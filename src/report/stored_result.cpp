@@ -19,6 +19,7 @@ void check_same_run(const std::string& path, const Json& stored, const RunRecord
         throw refusal(path, fmt::format("it has format version {}, and this bench_mpi writes {}",
                                         stored.at("format_version").dump(), result_format_version));
     if (!stored.at("simulation").is_null()) throw refusal(path, "it holds simulated counts");
+    if (stored.at("options").contains("budget")) throw refusal(path, "it holds a search of tune");
 
     const Json now = Json::parse(run_line(run));
     const auto compare = [&](const char* kind, const std::string& part, const Names& keys) {

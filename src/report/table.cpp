@@ -130,9 +130,10 @@ std::string corunner_table(GroupRecords group) {
 } // namespace
 
 std::string problem_title(const Problem& problem, const std::string& grid) {
-    return fmt::format("{} on {}, {}, {}{}", problem.workload, grid, counted(problem.levels, "level"),
-                       name_of(problem.precision),
-                       problem.parameters.empty() ? "" : ", " + to_text(problem.parameters));
+    Names parts{problem.workload + " on " + grid, problem.has_levels ? counted(problem.levels, "level") : "",
+                name_of(problem.precision), to_text(problem.parameters)};
+    std::erase(parts, "");
+    return join(parts);
 }
 
 std::string conditions_title(const Problem& problem) {

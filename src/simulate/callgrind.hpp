@@ -1,10 +1,8 @@
 #pragma once
 
+#include "core/process.hpp"
 #include "core/record.hpp"
 
-#include <sys/types.h>
-
-#include <filesystem>
 #include <istream>
 
 namespace torusbench {
@@ -24,9 +22,6 @@ public:
     /// `setting` is a `NAME=VALUE` for its environment.
     Callgrind(const CacheGeometry& l1, const CacheGeometry& last_level, const Names& arguments,
               const std::string& setting);
-    Callgrind(const Callgrind&) = delete;
-    Callgrind& operator=(const Callgrind&) = delete;
-    ~Callgrind();
 
     /// Throws if it failed.
     [[nodiscard]] bool has_ended();
@@ -35,8 +30,8 @@ public:
     [[nodiscard]] SimulatedMisses misses(std::size_t dump) const;
 
 private:
-    std::filesystem::path folder_;
-    pid_t child_ = 0;
+    TemporaryFolder folder_;
+    Process process_;
 };
 
 } // namespace torusbench

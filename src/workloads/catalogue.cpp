@@ -4,6 +4,7 @@
 #include "workloads/icon/recipes.hpp"
 #include "workloads/mesh/workload.hpp"
 #include "workloads/sparse/workload.hpp"
+#include "workloads/stencil/workload.hpp"
 
 namespace torusbench {
 
@@ -17,7 +18,8 @@ std::vector<Workload> catalogue(const Strategies& strategies) {
             on_mesh("diffusion", diffusion_recipe,
                     "ICON's horizontal diffusion of the wind: four stages and three exchanges"),
             halo_workload(strategies),
-            spmv_workload(strategies)};
+            spmv_workload(strategies),
+            stencil_workload(strategies)};
 }
 
 } // namespace torusbench

@@ -23,6 +23,11 @@ inline Exact operator*(Exact a, Exact b) {
     return {a.value * b.value, std::abs(a.value) * b.terms + std::abs(b.value) * a.terms};
 }
 
+inline Exact operator/(Exact a, Exact b) {
+    const double quotient = a.value / b.value;
+    return {quotient, (a.terms + std::abs(quotient) * b.terms) / std::abs(b.value)};
+}
+
 inline Exact length_of(Exact a, Exact b) {
     return {std::sqrt(a.value * a.value + b.value * b.value), a.terms + b.terms};
 }

@@ -22,10 +22,18 @@ Patch Storage::trimmed(const Patch& patch) const {
     return {patch.i, {round_up(patch.j.begin, lanes), floor_div(patch.j.end, lanes) * lanes}};
 }
 
+Parameter nproma_parameter() {
+    return with_trials(integer_parameter("nproma", "points per block", 16, 1, Index{1} << 24),
+                       {4, 8, 16, 32, 64, 128, 512, 2048});
+}
+
 Parameter order_parameter() {
     Names orders = point_order_names();
     orders.insert(orders.begin(), automatic);
-    return choice_parameter("order", "of the points in memory", orders);
+    Parameter parameter = choice_parameter("order", "of the points in memory", orders);
+    for (const std::string& order : point_order_names())
+        if (order != name_of(PointOrder::random)) parameter.trials.emplace_back(order);
+    return parameter;
 }
 
 std::optional<PointOrder> order_in(const Case& wanted) {

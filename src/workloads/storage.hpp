@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/case.hpp"
 #include "core/field.hpp"
 #include "core/region.hpp"
 #include "kernels/kernel.hpp"
@@ -38,12 +39,7 @@ struct Storage {
     [[nodiscard]] Patch trimmed(const Patch& patch) const;
 };
 
-inline Parameter nproma_parameter() { return integer_parameter("nproma", "points per block", 16, 1, Index{1} << 24); }
-
-inline Parameter prefetch_parameter() {
-    return or_automatic(integer_parameter("prefetch", "bytes to fetch ahead; 0 for none", 0, 0, Index{1} << 20));
-}
-
+Parameter nproma_parameter();
 Parameter order_parameter();
 /// Nothing if the case has none, or `auto`.
 std::optional<PointOrder> order_in(const Case& wanted);

@@ -56,9 +56,8 @@ std::vector<double> values_in_round(const HaloFields& fields, int round, std::si
 }
 
 std::string describe(const FieldExchange& exchange, std::size_t field, Index id, Index level) {
-    return fmt::format("on rank {}, halo strategy {} leaves {} at {} {}, level {} (both from 0)",
-                       exchange.ranks().rank(), exchange.strategy(), exchange.fields().names[field],
-                       name_of(exchange.fields().location), id, level);
+    return fmt::format("on rank {}, halo strategy {} leaves {}", exchange.ranks().rank(), exchange.strategy(),
+                       exchange.fields().describe(field, id, level));
 }
 
 std::optional<std::string> check_round(const FieldExchange& exchange, const Points& checked, int round) {
@@ -124,7 +123,7 @@ Verdict exchange_in_rounds(FieldExchange& exchange) {
     });
     rim.restore(rim_before);
     halo.restore(halo_before);
-    return {exchange.ranks().first_of(mismatch), 0, fields.domain->is_original() ? checksum : 0};
+    return {exchange.ranks().first_of(mismatch), 0, fields.is_original ? checksum : 0};
 }
 
 Verdict exchange_again(FieldExchange& exchange) {

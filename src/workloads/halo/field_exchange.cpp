@@ -1,10 +1,18 @@
 #include "workloads/halo/field_exchange.hpp"
 
 #include "core/limits.hpp"
+#include "workloads/comparison.hpp"
 
 #include <utility>
 
 namespace torusbench {
+
+HaloFields fields_on(const Domain& domain, Location location, Names names, std::vector<FieldView> views) {
+    const auto describe = [location, own = std::move(names)](std::size_t field, Index id, Index level) {
+        return position_of(own[field], location, id, level);
+    };
+    return {std::move(views), describe, domain.is_original()};
+}
 
 FieldExchange::FieldExchange(const Job& job, HaloFields fields, const NamedStrategy& strategy)
     : ranks_(job.world), fields_(std::move(fields)),
@@ -35,7 +43,7 @@ Bytes exchange_memory(Bytes received, Index levels) {
 std::optional<Refusal> halo_refusal(Bytes received) {
     if (received <= limits::halo_bytes) return std::nullopt;
     return Refusal{
-        fmt::format("a rank's halo has {}, past the limit of {} in one exchange; use more ranks or fewer levels",
+        fmt::format("a rank's halo has {}, past the limit of {} in one exchange; use more ranks or a smaller case",
                     format_bytes(static_cast<double>(received)), format_bytes(limits::halo_bytes))};
 }
 

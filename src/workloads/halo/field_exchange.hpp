@@ -11,14 +11,17 @@
 
 namespace torusbench {
 
-/// Fields at one location, with a halo.
+/// Fields that have the same halo.
 struct HaloFields {
-    std::shared_ptr<const Domain> domain;
-    Location location;
-    Names names;
     std::vector<FieldView> views;
+    /// Names a value in a message, by the id that the border gives its point.
+    std::function<std::string(std::size_t field, Index id, Index level)> describe;
+    bool is_original = true; ///< false on the ranks that only repeat rank 0's points
     Border border = {};
 };
+
+/// Fields at one location of a grid. The border is still to be set.
+HaloFields fields_on(const Domain& domain, Location location, Names names, std::vector<FieldView> views);
 
 /// The exchange of their halo. Making it is collective.
 class FieldExchange {

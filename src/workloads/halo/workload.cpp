@@ -56,16 +56,17 @@ class HaloInstance final : public Instance {
 public:
     HaloInstance(const Job& job, const Points& points, const std::vector<FieldShape>& shapes,
                  const NamedStrategy& strategy) {
-        HaloFields fields{points.domain, points.location, {}, {}};
+        HaloFields fields;
         job.world.together([&] {
             arena_ = std::make_unique<Arena>(shapes);
             shares_ = points.shares(job.threads);
-            fields.border = points.border();
-            fields.views = arena_->fields();
-            for (const FieldView& view : fields.views) {
-                fields.names.push_back(fmt::format("field {}", fields.names.size()));
+            Names names;
+            for (const FieldView& view : arena_->fields()) {
+                names.push_back(fmt::format("field {}", names.size()));
                 fill(view, {0, view.layout.points}, 1); // not zeros, which some caches do not write back over zeros
             }
+            fields = fields_on(*points.domain, points.location, names, arena_->fields());
+            fields.border = points.border();
         });
         exchange_ = std::make_unique<FieldExchange>(job, std::move(fields), strategy);
     }

@@ -2,13 +2,12 @@
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
+#include "workloads/file_values.hpp"
 
 #include <cmath>
 
 namespace torusbench {
 namespace {
-
-constexpr const char* role = "field file";
 
 std::string position_in(const Variable& variable, Index row, Index point) {
     if (variable.shape == Variable::Shape::scalar) return {};
@@ -17,14 +16,14 @@ std::string position_in(const Variable& variable, Index row, Index point) {
 }
 
 NetcdfArray find_array(const NetcdfReader& file, const Variable& variable) {
-    return file.array(variable.name, variable.row_dimension(), variable.point_dimension());
+    return file.array(variable.name, {variable.row_dimension(), variable.point_dimension()});
 }
 
 } // namespace
 
 Inputs::Inputs(const Problem& problem, const Domain& domain)
     : domain_(domain), levels_(problem.levels), seeded_(problem.seed) {
-    if (!problem.field_file.empty()) file_.emplace(problem.field_file, role);
+    if (!problem.field_file.empty()) file_.emplace(problem.field_file, field_file_role);
 }
 
 NetcdfArray Inputs::array_of(const Variable& variable) const {
@@ -62,11 +61,8 @@ std::vector<double> Inputs::read(const Variable& input, Index row, std::span<con
     if (file_) {
         const NetcdfArray array = array_of(input);
         values = gather(array, row, ids);
-        for (std::size_t n = 0; n < ids.size(); ++n)
-            if (values[n] == array.fill_value || !std::isfinite(rounded_to(input.type, values[n])))
-                throw bad_input(
-                    "{} holds {} in {}{}. Inputs must be finite in the chosen precision, and not the fill value",
-                    file_->label(), values[n], input.name, position_in(input, row, ids[n]));
+        check_inputs(*file_, array, input.type, values,
+                     [&](std::size_t n) { return input.name + position_in(input, row, ids[n]); });
     } else {
         const Seeded seeded = seeded_.branch(input.name).branch(row);
         std::ranges::transform(ids, values.begin(), [seeded, low = input.low, high = input.high](Index id) {
@@ -92,17 +88,13 @@ std::optional<ValueType> Inputs::type_in_file(const Variable& variable) const {
 
 std::vector<std::optional<double>> Inputs::expected(const Variable& output, Index row,
                                                     std::span<const Index> ids) const {
+    if (!type_in_file(output)) return {};
     const NetcdfArray array = array_of(output);
-    std::vector<std::optional<double>> values;
-    for (const double value : gather(array, row, ids)) {
-        const bool filled = value == array.fill_value || (std::isnan(value) && std::isnan(array.fill_value));
-        values.push_back(filled ? std::nullopt : std::optional(value));
-    }
-    return values;
+    return unless_filled(array, gather(array, row, ids));
 }
 
 Index levels_in_field_file(const std::string& path, const Variable& variable) {
-    const NetcdfReader file(path, role);
+    const NetcdfReader file(path, field_file_role);
     const Index levels = find_array(file, variable).rows;
     if (levels < 1 || levels > limits::levels)
         throw bad_input("{} has {} levels; there must be from 1 to {}", file.label(), levels, limits::levels);

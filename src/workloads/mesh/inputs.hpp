@@ -30,7 +30,7 @@ public:
     /// The type in which a field file holds this variable, if it does.
     [[nodiscard]] std::optional<ValueType> type_in_file(const Variable& variable) const;
 
-    /// What the field file expects of an output, and nothing where it holds the fill value.
+    /// What the field file expects of an output, and nothing where it holds the fill value. Empty if it has none.
     [[nodiscard]] std::vector<std::optional<double>> expected(const Variable& output, Index row,
                                                               std::span<const Index> ids) const;
 

@@ -102,6 +102,7 @@ Planned plan_mesh_case(const Recipe& recipe, const Style& style, const Case& wan
         setup.storage.lanes = chosen.row_alignment;
         setup.room = room_of(setup);
         for (const auto& [name, value] : chosen.as_parameters()) plan.parameters[name] = value;
+        describe_blocks(setup, plan);
     }
     if (const auto refusal = refusal_of(setup)) return *refusal;
 

@@ -23,7 +23,7 @@ Step step_of(const Setup& setup, const Fields& fields, std::size_t stage) {
 
 std::unique_ptr<FieldExchange> make_exchange(const Job& job, const Setup& setup, const Fields& fields,
                                              const HaloNeed& need, const NamedStrategy& strategy) {
-    HaloFields exchanged{setup.domain, need.location(), names_of(need.fields), fields[need.fields]};
+    HaloFields exchanged = fields_on(*setup.domain, need.location(), names_of(need.fields), fields[need.fields]);
     job.world.together([&] { exchanged.border = fields.mesh().border(need); });
     return std::make_unique<FieldExchange>(job, std::move(exchanged), strategy);
 }

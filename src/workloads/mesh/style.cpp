@@ -11,6 +11,10 @@ bool is_set_to(const Case& wanted, const std::string& name, const Value& value) 
     return wanted.parameters.contains(name) && wanted.parameters.at(name) == value;
 }
 
+Parameter switch_parameter(const char* name, const char* help, Index fallback) {
+    return with_trials(integer_parameter(name, help, fallback, 0, 1), {0, 1});
+}
+
 } // namespace
 
 bool Style::suits(const Recipe& recipe) const {
@@ -27,14 +31,16 @@ std::vector<Parameter> Style::parameters(const Recipe& recipe) const {
     std::vector<Parameter> all;
     if (simd) all = tuning_parameters(fused);
     if (arrangement == Arrangement::nproma)
-        all = {nproma_parameter(), integer_parameter("loop_exchange", "1 puts the level loop innermost", 1, 0, 1)};
+        all = {nproma_parameter(), switch_parameter("loop_exchange", "1 puts the level loop innermost", 1)};
     if (access == Access::table || access == Access::gtfn) all.push_back(order_parameter());
     if (access == Access::table && !simd && has_table_study(recipe)) {
-        all.push_back({"index_bits", "the size of a table's entries", Index{32}, {"32", "64"}});
-        all.push_back(choice_parameter("e2ecv", "how a slot's coefficients are found", {"computed", "table"}));
+        all.push_back(with_trials({"index_bits", "the size of a table's entries", Index{32}, {"32", "64"}}, {32, 64}));
+        all.push_back(
+            with_trials(choice_parameter("e2ecv", "how a slot's coefficients are found", {"computed", "table"}),
+                        {"computed", "table"}));
     }
     if (access != Access::periodic)
-        all.push_back(integer_parameter("overlap", "1 computes the interior while messages travel", 0, 0, 1));
+        all.push_back(switch_parameter("overlap", "1 computes the interior while messages travel", 0));
     return all;
 }
 

@@ -1,19 +1,29 @@
 #include "workloads/mesh/tuning.hpp"
 
+#include "domain/tile_domain.hpp"
+#include "workloads/cache_parameters.hpp"
+
 namespace torusbench {
 namespace {
 
+// What a block keeps in the cache for each vertex of its rows.
+constexpr Index columns_of_a_stage = 6; ///< three rows of two vertex fields, or two rows of edges
+constexpr Index columns_of_rings_and_input = 45;
+
+Bytes column_bytes(const Setup& setup) {
+    return setup.levels() * bytes_of(RealTypes(setup.wanted.problem.precision).wp);
+}
+
 /// The widest kfirst block whose reused rows stay in the cache.
 Index kfirst_row(const Setup& setup, const Job& job, Index longest_row) {
-    const Bytes column = setup.levels() * bytes_of(RealTypes(setup.wanted.problem.precision).wp);
+    const Bytes column = column_bytes(setup);
     const Index in_l2 = job.places.front().hardware.l2_bytes / column;
-    // Three rows of two vertex fields, or two rows of edges. Shorter rows cost more than they save.
-    if (!setup.fused) return std::max<Index>(in_l2 / 6, 32);
+    // Shorter rows cost more than they save.
+    if (!setup.fused) return std::max<Index>(in_l2 / columns_of_a_stage, 32);
     // A strip recomputes its sides, which below 64 vertices costs more than keeping its rows in the L3.
-    constexpr Index rows_of_rings_and_input = 45;
     const Index in_l3 = job.l3_share / job.threads / column;
     const Index widest =
-        std::max(in_l2 / rows_of_rings_and_input, std::clamp<Index>(in_l3 / rows_of_rings_and_input, 16, 64));
+        std::max(in_l2 / columns_of_rings_and_input, std::clamp<Index>(in_l3 / columns_of_rings_and_input, 16, 64));
     return ceil_div(longest_row, ceil_div(longest_row, widest));
 }
 
@@ -26,16 +36,9 @@ Values Tuning::as_parameters() const {
 }
 
 std::vector<Parameter> tuning_parameters(bool fused) {
-    constexpr Index largest_block = Index{1} << 30;
-    std::vector all{
-        choice_parameter("stores", "streaming stores bypass the caches",
-                         {automatic, name_of(Stores::normal), name_of(Stores::streaming)}),
-        prefetch_parameter(),
-        or_automatic(integer_parameter("block_x", "a cache block's vertices in x; 0 for all", 0, 0, largest_block)),
-        or_automatic(integer_parameter("block_y", "a cache block's vertices in y; 0 for all", 0, 0, largest_block))};
-    if (fused)
-        all.push_back(
-            or_automatic(integer_parameter("prefetch_rows", "rows of the input to fetch ahead; 0 for none", 0, 0, 16)));
+    std::vector all{stores_parameter(), prefetch_parameter(), block_parameter('x', {1, 2, 4, 8, 16, 32, 64, 0}),
+                    block_parameter('y', {16, 32, 64, 128, 256, 512, 1024, 0})};
+    if (fused) all.push_back(prefetch_rows_parameter());
     return all;
 }
 
@@ -47,17 +50,14 @@ std::variant<Tuning, Refusal> choose_tuning(const Setup& setup, const Job& job) 
     const auto largest =
         job.world.max({static_cast<double>(footprint), static_cast<double>(setup.domain->longest_row())});
     const auto longest_row = static_cast<Index>(largest[1]);
-    // Streaming stores and prefetches only cost time while the data stays in the cache.
+    // Prefetches only cost time while the data stays in the cache.
     const bool outgrows_cache = largest[0] > static_cast<double>(job.l3_share);
 
-    const std::string& stores = wanted.choice("stores");
-    const bool streaming =
-        stores == automatic ? outgrows_cache && unit.has_streaming_stores : stores == name_of(Stores::streaming);
-    if (streaming && !unit.has_streaming_stores)
-        return Refusal{fmt::format("the vector target {} has no streaming stores", unit.target)};
+    const auto stores = choose_stores(wanted, outgrows_cache);
+    if (const auto* refusal = std::get_if<Refusal>(&stores)) return *refusal;
 
     Tuning tuning;
-    tuning.stores = streaming ? Stores::streaming : Stores::normal;
+    tuning.stores = std::get<Stores>(stores);
     // ifirst reads a dozen streams at once and kfirst three, so that each looks less far ahead.
     tuning.prefetch = wanted.integer_or("prefetch", !outgrows_cache || setup.fused ? 0 : ifirst ? 384 : 2048);
     if (setup.fused) tuning.prefetch_rows = wanted.integer_or("prefetch_rows", outgrows_cache ? 1 : 0);
@@ -67,6 +67,21 @@ std::variant<Tuning, Refusal> choose_tuning(const Setup& setup, const Job& job) 
     tuning.block.nx = wanted.integer_or("block_x", ifirst ? std::max<Index>(1, 1024 / row) : 0);
     tuning.row_alignment = ifirst ? unit.width / bytes_of(RealTypes(wanted.problem.precision).wp) : 1;
     return tuning;
+}
+
+void describe_blocks(const Setup& setup, Plan& plan) {
+    const auto* domain = dynamic_cast<const TileDomain*>(setup.domain.get());
+    if (domain == nullptr) return;
+    const auto cut = [&](const char* name, Index block, Index side) {
+        if (block >= side) plan.clipped[name] = 0;
+        return block == 0 ? side : std::min(block, side);
+    };
+    const Index rows = cut("block_x", setup.block.nx, domain->extent().nx);
+    const Index row = cut("block_y", setup.block.ny, domain->extent().ny);
+    const Bytes coefficients = setup.recipe.traffic(lattice_counts(rows * row), 1).constant;
+    plan.reused = setup.storage.arrangement == Arrangement::ifirst
+                      ? coefficients
+                      : row * column_bytes(setup) * (setup.fused ? columns_of_rings_and_input : columns_of_a_stage);
 }
 
 } // namespace torusbench

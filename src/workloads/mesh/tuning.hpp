@@ -28,4 +28,7 @@ std::vector<Parameter> tuning_parameters(bool fused);
 /// Collective, so that `auto` means the same on all ranks.
 std::variant<Tuning, Refusal> choose_tuning(const Setup& setup, const Job& job);
 
+/// Adds what `tune` prunes by, which is known on a tile.
+void describe_blocks(const Setup& setup, Plan& plan);
+
 } // namespace torusbench

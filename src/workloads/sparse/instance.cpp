@@ -3,9 +3,8 @@
 #include "core/arena.hpp"
 #include "kernels/flush.hpp"
 #include "parallel/team.hpp"
-#include "workloads/halo/checks.hpp"
+#include "workloads/one_stage.hpp"
 #include "workloads/sparse/reference.hpp"
-#include "workloads/step.hpp"
 #include "workloads/storage.hpp"
 
 #include <limits>
@@ -18,7 +17,7 @@ class SparseInstance final : public Instance {
 public:
     SparseInstance(const Job& job, SparseSetup setup, const NamedStrategy& strategy)
         : setup_(std::move(setup)), shares_(shares_of(setup_.domain->owned()[Location::vertex], job.threads)) {
-        HaloFields exchanged{setup_.domain, Location::vertex, {"x"}, {}};
+        HaloFields exchanged;
         job.world.together([&] {
             const ListedDomain& domain = *setup_.domain;
             vertices_ = domain.own_then_halo(Location::vertex, 1, setup_.ordering);
@@ -26,45 +25,25 @@ public:
             fill_vectors(job.threads);
             matrix_ = std::make_unique<SparseMatrix>(setup_.system, setup_.format, domain, vertices_,
                                                      std::span(arena_->fields()).subspan(2), job.threads);
-            exchanged.views = {x()};
+            exchanged = fields_on(domain, Location::vertex, {"x"}, {x()});
             exchanged.border = domain.border(Location::vertex, 1, vertices_);
         });
-        step_ = {
-            .name = "spmv",
-            .threads = job.threads,
-            .whole =
-                [this](int thread) { matrix_->multiply(x().as<double>(), y().as<double>(), setup_.prefetch, thread); },
-            .exchange = std::make_unique<FieldExchange>(job, std::move(exchanged), strategy),
-            .exchanges_first = true};
-        if (setup_.times_halo) return;
-        step_.exchange->run();
-        step_.exchange.reset();
+        const auto work = [this](int thread) {
+            matrix_->multiply(x().as<double>(), y().as<double>(), setup_.prefetch, thread);
+        };
+        stage_ = OneStage({.name = "spmv", .threads = job.threads, .whole = work},
+                          std::make_unique<FieldExchange>(job, std::move(exchanged), strategy), setup_.times_halo);
     }
 
-    void reset() override {
-        if (step_.exchange) step_.exchange->rewrite_sent_values();
-    }
-
+    void reset() override { stage_.reset(); }
     void flush() override { flush_from_caches(arena_->bytes()); }
     void rewrite_inputs() override { rewrite(x(), shares_); }
-
-    void run(int calls) override {
-        for (int call = 0; call < calls; ++call) step_.run(false);
-    }
-
-    Phases run_in_phases() override {
-        Phases phases;
-        step_.run_in_phases(false, phases);
-        return phases;
-    }
+    void run(int calls) override { stage_.run(calls); }
+    Phases run_in_phases() override { return stage_.run_in_phases(); }
 
     Verdict verify() override {
-        if (step_.exchange) {
-            if (auto mismatch = verify_exchanges().mismatch) return {mismatch};
-            poison_halo(step_.exchange->fields());
-        }
         fill(y(), {0, y().layout.points}, std::numeric_limits<double>::quiet_NaN());
-        run(1);
+        if (auto mismatch = stage_.run_checked()) return {mismatch};
         Verdict verdict = compare_with_reference(setup_.system, *setup_.domain, vertices_, y().as<double>());
         verdict.details = {
             {"table_bytes_per_rank", matrix_->table_bytes()},
@@ -73,7 +52,7 @@ public:
         return verdict;
     }
 
-    Verdict verify_exchanges() override { return {check_strategy(*step_.exchange).mismatch}; }
+    Verdict verify_exchanges() override { return stage_.verify_exchanges(); }
 
 private:
     [[nodiscard]] const FieldView& x() const { return arena_->fields()[0]; }
@@ -96,7 +75,7 @@ private:
     PointList vertices_;
     std::unique_ptr<Arena> arena_;
     std::unique_ptr<SparseMatrix> matrix_;
-    Step step_;
+    OneStage stage_;
 };
 
 } // namespace

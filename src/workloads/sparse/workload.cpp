@@ -3,6 +3,7 @@
 #include "core/arena.hpp"
 #include "core/limits.hpp"
 #include "domain/domain_cache.hpp"
+#include "workloads/cache_parameters.hpp"
 #include "workloads/halo/field_exchange.hpp"
 #include "workloads/sparse/instance.hpp"
 #include "workloads/storage.hpp"

@@ -1,0 +1,92 @@
+#include "app/measurement.hpp"
+
+#include "measure/events.hpp"
+#include "measure/member.hpp"
+#include "parallel/stop.hpp"
+#include "report/terminal.hpp"
+
+namespace torusbench {
+namespace {
+
+/// Some faults of a field file or a stencil show only once a case runs, and must not cost an earlier result.
+void try_inputs(const Job& job, const Options& options, const Group& group) {
+    if (options.fields.empty() && options.write_fields.empty() && !group.cases.front().plan.source) return;
+    for (const PlannedCase& planned : group.cases) {
+        try {
+            const auto instance = build_verified(job, planned.plan, planned.planned.variant);
+            if (!options.write_fields.empty()) instance->write_fields(options.write_fields);
+            return;
+        } catch (const NotSupported&) { // NOLINT(bugprone-empty-catch): measuring the case will report it
+        }
+    }
+}
+
+std::optional<Warning> one_node_warning(const Job& job, const Study& study) {
+    const auto communicates = [](const Group& group) {
+        return std::ranges::any_of(group.cases, [](const PlannedCase& planned) { return planned.plan.communicates; });
+    };
+    if (count_nodes(job.places) > 1 || std::ranges::none_of(study.groups, communicates)) return std::nullopt;
+    return Warning{
+        "one-node",
+        "this run uses one node only, so no message crosses a network, where the strategies may rank otherwise"};
+}
+
+} // namespace
+
+void prepare_measurement(const Job& job, const Options& options, const Study& study, RunRecord& run) {
+    if (const auto shortage = memory_shortage(job, study)) throw SharedError(ExitCode::failed, *shortage);
+
+    run.warnings.insert(run.warnings.end(), study.passed_over.begin(), study.passed_over.end());
+    if (const auto warning = one_node_warning(job, study)) run.warnings.push_back(*warning);
+    if (const auto missing = describe_unavailable(run.events)) {
+        if (options.require_counters) throw SharedError(ExitCode::failed, "--require-counters is set, and " + *missing);
+        run.warnings.push_back({"no-counters", *missing});
+    }
+
+    note_stop_signals();
+    if (!study.groups.empty()) try_inputs(job, options, study.groups.front());
+}
+
+void with_outputs(const Job& job, const Options& options, const RunRecord& run, const StoredResult& stored,
+                  const char* advice, const std::function<void(std::optional<Outputs>&)>& measure) {
+    std::optional<Outputs> outputs;
+    job.world.on_root([&] { outputs.emplace(options, run, stored); });
+    try {
+        measure(outputs);
+    } catch (const Stopped& stop) {
+        if (outputs) outputs->abandon(stop.what());
+        throw Stopped(stop.code(),
+                      fmt::format("{}. {}. {}", stop.what(), outputs ? outputs->what_is_stored() : "", advice));
+    } catch (const SharedError& error) {
+        if (outputs) outputs->abandon(error.what());
+        throw;
+    }
+    job.world.on_root([&] { outputs->finish(); });
+}
+
+const PlannedCase& case_to_emit(const Study& study) {
+    const std::vector<PlannedCase>& cases = study.groups.front().cases;
+    if (!cases.front().plan.source)
+        throw SharedError(ExitCode::bad_input, "--emit writes generated code, which only --workload stencil has");
+    const auto found =
+        std::ranges::find_if(cases, [](const PlannedCase& any) { return !any.lineage.baseline.empty(); });
+    const PlannedCase& chosen = found == cases.end() ? cases.front() : *found;
+    const std::string source = chosen.plan.source();
+    for (const Group& group : study.groups)
+        for (const PlannedCase& other : group.cases)
+            if (other.planned.variant != chosen.lineage.baseline && other.plan.source() != source)
+                throw SharedError(ExitCode::bad_input,
+                                  "--emit writes one function, but these options make several. Name one "
+                                  "stencil, size and precision, and one value of each parameter");
+    return chosen;
+}
+
+void write_text(const Job& job, const Options& options, const std::string& path, const std::string& text,
+                const char* what) {
+    job.world.on_root([&] {
+        OutputFile(path, options.overwrite).append(text);
+        print(fmt::format("{}: {}\n", what, path));
+    });
+}
+
+} // namespace torusbench

@@ -1,0 +1,113 @@
+#include "app/commands.hpp"
+#include "app/dry_run.hpp"
+#include "app/measurement.hpp"
+#include "app/resume.hpp"
+#include "app/run_record.hpp"
+#include "app/searches.hpp"
+#include "core/stopwatch.hpp"
+#include "report/search_text.hpp"
+#include "report/table.hpp"
+#include "report/terminal.hpp"
+#include "workloads/catalogue.hpp"
+
+namespace torusbench {
+namespace {
+
+void check_can_tune(const Options& options, const Searches& searches) {
+    if (searches.each.size() > 1 && !(options.save.empty() && options.emit.empty()))
+        throw SharedError(
+            ExitCode::bad_input,
+            fmt::format("--save and --emit need one search, but these options make {}. Name one --variant, one "
+                        "--tile, --grid or --size, and one value of each other list",
+                        searches.each.size()));
+    if (!options.emit.empty()) case_to_emit(searches.study);
+}
+
+std::string title_of(const Search& search) {
+    const auto& [wanted, lineage, plan] = search.group.cases.front();
+    return wrapped(fmt::format("Tuning {}{}: {}; {}", wanted.variant,
+                               wanted.times_halo() ? " with halo " + wanted.halo : "",
+                               problem_title(wanted.problem, plan.grid), conditions_title(wanted.problem)));
+}
+
+std::string spaces_of(const Searches& searches) {
+    std::string text;
+    for (const Search& search : searches.each) {
+        text += title_of(search);
+        for (const auto& [name, values] : search.space) {
+            Names texts;
+            for (const Value& value : values) texts.push_back(to_text(value));
+            text += wrapped(fmt::format("  {:15}{}", name, join(texts)), 17);
+        }
+    }
+    return text + "\n";
+}
+
+/// Each gets an equal share of the time that is left. Gives the last one's choice.
+PlannedCase run_searches(const Job& job, const Options& options, const Searches& searches, const RunRecord& run,
+                         const Stopwatch& watch, std::optional<Outputs>& outputs) {
+    Counters counters(job, run.events);
+    std::optional<PlannedCase> chosen;
+    std::string last_reason;
+    auto searches_left = static_cast<double>(searches.each.size());
+    for (const Search& search : searches.each) {
+        if (outputs) print_note("\n" + title_of(search));
+        Values leader;
+        const auto store = [&](const CaseRecord& record) {
+            job.world.on_root([&] {
+                outputs->store({&record, 1});
+                print_note(search_progress(record, leader));
+            });
+        };
+        const double seconds = (static_cast<double>(options.budget) - job.world.max(watch.seconds())) / searches_left--;
+        try {
+            const SearchResult result = run_search(job, search, counters, {seconds, options.samples, store});
+            job.world.on_root([&] { outputs->add(result.final); });
+            chosen = result.chosen;
+            const SearchCounts counts =
+                result.final.front().search.value_or(SearchStep{}).counts.value_or(SearchCounts{});
+            if (outputs && counts.tried == 1 && !counts.complete)
+                outputs->warn(
+                    {"budget", fmt::format("--budget {} leaves no time to try anything but the default, which "
+                                           "is measured even past it. Give more, or tune fewer cases at once",
+                                           options.budget)});
+        } catch (const NotSupported& reason) {
+            last_reason = reason.what();
+            if (outputs) outputs->warn({"passed-over", last_reason});
+        }
+    }
+    if (!chosen) throw SharedError(ExitCode::failed, "nothing was tuned, since " + last_reason);
+    return *chosen;
+}
+
+} // namespace
+
+void tune_command(const Job& job, const Strategies& strategies, const Options& options, const Names& arguments) {
+    const Stopwatch watch;
+    for (const std::string& name : options_unknown_to_tune())
+        if (options.texts.contains(name))
+            throw SharedError(ExitCode::bad_input,
+                              fmt::format("tune knows no {}. Take it out of '{}'", name, options.config));
+    const auto workloads = catalogue(strategies);
+    const Searches searches = plan_searches(job, options, workloads);
+    check_can_tune(options, searches);
+    if (options.dry_run) {
+        job.world.on_root([&] { print(spaces_of(searches)); });
+        return dry_run(job, options, searches.study);
+    }
+
+    RunRecord run = describe_run(job, arguments, options.counters);
+    run.options = decisive_options(options, searches.cases);
+    run.options["budget"] = options.budget;
+    prepare_measurement(job, options, searches.study, run);
+    with_outputs(job, options, run, {}, "A search cannot be resumed", [&](std::optional<Outputs>& outputs) {
+        const PlannedCase chosen = run_searches(job, options, searches, run, watch, outputs);
+        const std::string origin = fmt::format("# From bench_mpi tune, on {}.\n", counted(job.world.size(), "rank"));
+        if (!options.save.empty())
+            write_text(job, options, options.save, origin + study_of(chosen, *searches.cases.workload, job.threads),
+                       "The study file, for --config");
+        if (!options.emit.empty()) write_text(job, options, options.emit, chosen.plan.source(), "The code");
+    });
+}
+
+} // namespace torusbench

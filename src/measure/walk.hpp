@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/parameters.hpp"
+#include "core/seeded.hpp"
+
+#include <optional>
+#include <set>
+
+namespace torusbench {
+
+/// The values to try, by parameter. Like values stand side by side.
+using SearchSpace = std::map<std::string, std::vector<Value>>;
+
+/// Visits each combination of a space once, those nearest to the leader first: with one parameter changed, then with
+/// two, and so on. Among those, values that have been tried least go first, and then the smallest steps.
+class Walk {
+public:
+    /// `start` counts as visited, and its values join the space.
+    Walk(const SearchSpace& space, const Values& start, Seeded seeded);
+
+    /// Nothing once all are visited.
+    std::optional<Values> next();
+
+    /// Makes the last one that `next` gave the leader.
+    void follow();
+
+private:
+    using Point = std::vector<std::size_t>; ///< a position among each parameter's values
+
+    void queue_at(Point point, std::size_t from, std::size_t changes);
+    void sort_queue();
+
+    Names names_;
+    std::vector<std::vector<Value>> values_;
+    std::vector<std::vector<Index>> tries_; ///< how often each value was a change from the leader
+    Seeded seeded_;
+    Point leader_;
+    Point last_;
+    std::size_t changes_ = 0;
+    std::vector<Point> queue_; ///< the next is at its end
+    std::set<Point> visited_;
+};
+
+} // namespace torusbench

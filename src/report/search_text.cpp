@@ -1,0 +1,55 @@
+#include "report/search_text.hpp"
+
+#include "report/terminal.hpp"
+
+#include <fmt/core.h>
+
+namespace torusbench {
+namespace {
+
+Values changed_from(const Values& before, Values after) {
+    std::erase_if(
+        after, [&](const auto& pair) { return before.contains(pair.first) && before.at(pair.first) == pair.second; });
+    return after;
+}
+
+std::string effort(const SearchStep& step) {
+    const SearchCounts counts = step.counts.value_or(SearchCounts{});
+    return fmt::format("In {:.0f} s, the search verified and timed {}, and dropped {} of them after a few samples. It "
+                       "passed over {} that cannot run and {} that the cache sizes rule out. {}",
+                       step.seconds, counted(counts.tried, "candidate"), counts.dropped, counts.illegal, counts.pruned,
+                       counts.complete ? "No combination is left." : "A larger --budget would try more.");
+}
+
+std::string verdict(GroupRecords final) {
+    const SearchStep step = final.back().search.value_or(SearchStep{});
+    if (!step.gain) return "No candidate beat the default, which stays.";
+    const std::string changes =
+        to_text(changed_from(final.front().measured.parameters, final.back().measured.parameters));
+    if (step.outcome == SearchStep::Outcome::leads)
+        return fmt::format("The winner has {}. Measured afresh, it is {} as fast as the default.", changes,
+                           with_interval(*step.gain));
+    return fmt::format(
+        "The search's leader had {}. Measured afresh, it is {} as fast as the default, which is no clear "
+        "gain, so the default stays.",
+        changes, with_interval(*step.gain));
+}
+
+} // namespace
+
+std::string search_progress(const CaseRecord& record, Values& leader) {
+    const SearchStep step = record.search.value_or(SearchStep{});
+    const Values changes = changed_from(leader, record.measured.parameters);
+    if (step.outcome != SearchStep::Outcome::leads || changes.empty()) return {};
+    leader = record.measured.parameters;
+    return wrapped(fmt::format("{:5.0f} s: {} ns/point with {}{}", step.seconds,
+                               three_digits(record.nanoseconds_per_point()), step.candidate == 0 ? "the default, " : "",
+                               to_text(changes)),
+                   9);
+}
+
+std::string search_findings(GroupRecords final) {
+    return wrapped(effort(final.front().search.value_or(SearchStep{})), 0) + wrapped(verdict(final), 0);
+}
+
+} // namespace torusbench

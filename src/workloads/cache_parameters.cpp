@@ -1,0 +1,42 @@
+#include "workloads/cache_parameters.hpp"
+
+#include <utility>
+
+namespace torusbench {
+
+Parameter stores_parameter() {
+    const std::string normal = name_of(Stores::normal);
+    const std::string streaming = name_of(Stores::streaming);
+    return with_trials(choice_parameter("stores", "streaming stores bypass the caches", {automatic, normal, streaming}),
+                       {normal, streaming});
+}
+
+Parameter prefetch_parameter() {
+    return with_trials(or_automatic(integer_parameter("prefetch", "bytes to fetch ahead; 0 for none", 0, 0, 1 << 20)),
+                       {0, 128, 256, 512, 1024, 2048, 4096, 8192});
+}
+
+Parameter prefetch_rows_parameter() {
+    return with_trials(
+        or_automatic(integer_parameter("prefetch_rows", "rows of the input to fetch ahead; 0 for none", 0, 0, 16)),
+        {0, 1, 2, 4});
+}
+
+Parameter block_parameter(char axis, std::vector<Value> trials) {
+    return with_trials(or_automatic(integer_parameter(fmt::format("block_{}", axis),
+                                                      fmt::format("a cache block's size in {}; 0 for all", axis), 0, 0,
+                                                      Index{1} << 30)),
+                       std::move(trials));
+}
+
+std::variant<Stores, Refusal> choose_stores(const Case& wanted, bool outgrows_cache) {
+    const VectorUnit unit = vector_unit();
+    const std::string& stores = wanted.choice("stores");
+    const bool streaming =
+        stores == automatic ? outgrows_cache && unit.has_streaming_stores : stores == name_of(Stores::streaming);
+    if (streaming && !unit.has_streaming_stores)
+        return Refusal{fmt::format("the vector target {} has no streaming stores", unit.target)};
+    return streaming ? Stores::streaming : Stores::normal;
+}
+
+} // namespace torusbench

@@ -1,0 +1,45 @@
+#include "workloads/stencil/setup.hpp"
+
+#include <map>
+
+namespace torusbench {
+
+std::vector<HaloSide> StencilSetup::halo_sides() const {
+    std::map<stencil::Read, Triple> depths; // by input and direction
+    for (const stencil::Read& read : reads_of(*tree))
+        // Depending on the point, a read leaves the rank's block in any of the axes in which it has an offset.
+        for_each_point(block_of({2, 2, 2}), [&](const Triple& leaves) {
+            Triple direction{};
+            for (const auto axis : axes) direction[axis] = leaves[axis] * std::clamp<Index>(read.offset[axis], -1, 1);
+            if (direction == Triple{}) return;
+            Triple& depth = depths[{read.input, direction}];
+            for (const auto axis : axes)
+                if (direction[axis] * (read.offset[axis] - depth[axis]) > 0) depth[axis] = read.offset[axis];
+        });
+    std::vector<HaloSide> sides;
+    sides.reserve(depths.size());
+    for (const auto& [side, depth] : depths) sides.push_back({static_cast<Index>(side.input), depth});
+    return sides;
+}
+
+Traffic StencilSetup::traffic_of(Index points) const {
+    const Bytes field = points * bytes_of(type());
+    return {.points = points,
+            .read = std::ssize(tree->inputs) * field,
+            .written = std::ssize(tree->outputs) * field,
+            .flops = points * flops_of(*tree)};
+}
+
+void StencilSetup::for_each_row(int threads, int thread, const std::function<void(const Triple&, Index)>& visit) const {
+    constexpr Index longest = 512;
+    Block pieces =
+        stencil::thread_block(domain.size(), transformation ? transformation->threads_y : 1, threads, thread);
+    const Index nx = pieces[0].end;
+    pieces[0].end = ceil_div(nx, longest);
+    for_each_point(pieces, [&](Triple first) {
+        first[0] *= longest;
+        visit(first, std::min(longest, nx - first[0]));
+    });
+}
+
+} // namespace torusbench

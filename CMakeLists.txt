@@ -4,6 +4,7 @@ project(torusbench VERSION 0.1.0 LANGUAGES C CXX)
 set(TORUSBENCH_ARCH native CACHE STRING "The CPU that plain and vector kernels are both built for")
 option(TORUSBENCH_MPI "Build bench_mpi, and not only the modules that need no MPI" ON)
 option(TORUSBENCH_TESTS "Build the tests, which need Catch2" OFF)
+option(TORUSBENCH_FUZZER "Build the libFuzzer target of the stencil parser, which needs Clang" OFF)
 option(TORUSBENCH_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -18,10 +19,20 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${TORUSBENCH_WERROR}>:-Werror>)
 
+if(TORUSBENCH_FUZZER)
+  add_compile_options(-g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=fuzzer,address,undefined)
+endif()
+
 include(cmake/dependencies.cmake)
 add_subdirectory(src)
 if(TORUSBENCH_MPI)
   include(cmake/install.cmake)
+endif()
+
+if(TORUSBENCH_FUZZER)
+  add_executable(stencil_fuzzer tests/stencil/fuzz_target.cpp)
+  target_link_libraries(stencil_fuzzer PRIVATE torusbench_stencil)
 endif()
 
 if(TORUSBENCH_TESTS)

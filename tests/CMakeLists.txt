@@ -19,14 +19,16 @@ endfunction()
 function(register name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "skipped here:"
-                       ENVIRONMENT "${launcher_environment}")
+                       ENVIRONMENT "${launcher_environment};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
 endfunction()
 
-foreach(module core grid kernels report)
+foreach(module core grid kernels report stencil)
   add_test_program(${module} test_main torusbench_${module})
   register(${module} ${module}_tests)
 endforeach()
 target_link_libraries(report_tests PRIVATE nlohmann_json::nlohmann_json)
+
+target_compile_definitions(stencil_tests PRIVATE COMPILER="${CMAKE_CXX_COMPILER}")
 
 if(NOT TORUSBENCH_MPI)
   return()
@@ -81,6 +83,7 @@ add_test_program(program test_main test_files nlohmann_json::nlohmann_json exter
 add_dependencies(program_tests bench_mpi bench_mpi_for_valgrind)
 target_compile_definitions(program_tests PRIVATE BENCH_MPI="$<TARGET_FILE:bench_mpi>" MPIEXEC="${MPIEXEC_EXECUTABLE}"
                            MPIEXEC_NUMPROC_FLAG="${MPIEXEC_NUMPROC_FLAG}" LAUNCH_FOLDER="${PROJECT_SOURCE_DIR}/launch"
+                           COMPILER="${CMAKE_CXX_COMPILER}"
                            VALGRIND_BENCH_MPI="$<TARGET_FILE:bench_mpi_for_valgrind>")
 register(program program_tests)
 register(program-perf program_tests [perf])

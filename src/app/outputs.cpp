@@ -146,9 +146,8 @@ void Outputs::finish() {
     if (noisy_cases_ > 0)
         warnings.push_back(
             {"noisy",
-             fmt::format(
-                 "{} of {} rest on a time that is not known to within 5%. Use a quieter machine, or a larger --samples",
-                 noisy_cases_, counted(shown_cases_, "case"))});
+             fmt::format("a time is not known to within 5% in {} of {}. Use a quieter machine, or a larger --samples",
+                         noisy_cases_, counted(shown_cases_, "case"))});
     if (!was_complete_) result_.append(end_line(warnings, std::nullopt));
     print((summary_ ? summary_->text() : "") + "\n");
     print_note(warning_lines(warnings));

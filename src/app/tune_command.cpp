@@ -52,7 +52,7 @@ PlannedCase run_searches(const Job& job, const Options& options, const Searches&
     auto searches_left = static_cast<double>(searches.each.size());
     for (const Search& search : searches.each) {
         if (outputs) print_note("\n" + title_of(search));
-        Values leader;
+        Values leader = search.group.problem().parameters;
         const auto store = [&](const CaseRecord& record) {
             job.world.on_root([&] {
                 outputs->store({&record, 1});

@@ -22,7 +22,8 @@ std::optional<Estimate> CaseRecord::slowdown() const {
 
 bool CaseRecord::noisy() const {
     if (!timed()) return false;
-    return !seconds().precise() || !solo_seconds().value_or(seconds()).precise() || !limit.seconds.precise();
+    return !seconds().precise() || !solo_seconds().value_or(seconds()).precise() ||
+           (limit.measured() && !limit.seconds.precise());
 }
 
 double CaseRecord::corunner_bytes_per_second() const {

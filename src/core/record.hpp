@@ -41,6 +41,7 @@ struct LimitRecord {
     Bytes bytes = 0;
     Estimate seconds;
 
+    [[nodiscard]] bool measured() const { return seconds.samples > 0; }
     [[nodiscard]] double bytes_per_second() const { return static_cast<double>(bytes) / seconds.value; }
 };
 
@@ -85,7 +86,7 @@ struct CaseRecord {
     std::vector<CorunnerRecord> corunners;
     Values corunner_parameters;
     std::vector<double> solo_samples; ///< rank 0's; none if the case communicates
-    LimitRecord limit;
+    LimitRecord limit;                ///< without samples if it was not measured beside the case
     std::vector<CounterRecord> counters;
     std::optional<OverlapRecord> overlap;
     std::optional<SearchStep> search;

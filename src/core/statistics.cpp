@@ -1,5 +1,7 @@
 #include "core/statistics.hpp"
 
+#include "core/index.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <vector>
@@ -25,6 +27,16 @@ Estimate median_of(std::span<const double> samples) {
 Estimate ratio_of(const Estimate& above, const Estimate& below) {
     return {above.value / below.value, above.low / below.high, above.high / below.low,
             std::min(above.samples, below.samples)};
+}
+
+Estimate paired_ratio(std::span<const double> above, std::span<const double> below, std::size_t rounds) {
+    std::vector<double> ratios(rounds);
+    for (std::size_t round = 0; round < rounds; ++round) {
+        const Range own = even_share(std::ssize(above), static_cast<Index>(rounds), static_cast<Index>(round));
+        ratios[round] = median_of(above.subspan(own.begin, own.size())).value /
+                        median_of(below.subspan(own.begin, own.size())).value;
+    }
+    return median_of(ratios);
 }
 
 } // namespace torusbench

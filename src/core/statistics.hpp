@@ -29,4 +29,7 @@ Estimate median_of(std::span<const double> samples);
 /// independent samples, which those of one round are not.
 Estimate ratio_of(const Estimate& above, const Estimate& below);
 
+/// The median of the rounds' ratios, for samples that were taken in the same rounds. Drift between rounds cancels.
+Estimate paired_ratio(std::span<const double> above, std::span<const double> below, std::size_t rounds);
+
 } // namespace torusbench

@@ -40,7 +40,8 @@ std::vector<CaseRecord> measure_group(const Job& job, const Group& group, Counte
         double visited = 0;
         for (const Index n : order.branch(round).permutation(std::ssize(members))) {
             try {
-                if (!skipped[n]) members[n].visit(corunner.get(), schedule.samples_in(round), round % 2 == 1);
+                if (!skipped[n] && (n < std::ssize(cases) || schedule.has_limits(round)))
+                    members[n].visit(corunner.get(), schedule.samples_in(round), round % 2 == 1);
             } catch (const NotSupported& reason) {
                 skipped[n] = true;
                 settings.skipped(reason.what());

@@ -17,7 +17,7 @@ struct GroupSettings {
     std::function<void(int, double)> progress = [](int, double) {};
     /// Called with the reason why a case turns out not to be supported. It then gets no record.
     std::function<void(const std::string&)> skipped = [](const std::string&) {};
-    std::optional<Deadline> deadline = {}; ///< unless the samples are fixed
+    std::optional<Deadline> deadline = {};
 };
 
 /// Measures the cases and their limit in shuffled rounds, one at a time. Collective. Only rank 0 gets

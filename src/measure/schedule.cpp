@@ -8,14 +8,16 @@ namespace {
 constexpr int usual_rounds = 4;
 constexpr double seconds_per_member = 1.5;
 
+int least_rounds(std::optional<int> fixed_samples, const std::optional<Deadline>& deadline) {
+    if (deadline) return std::min(deadline->least_rounds, fixed_samples.value_or(deadline->least_rounds));
+    // Each round builds every instance anew, which is not worth it for a single sample.
+    return fixed_samples ? std::clamp(*fixed_samples / 2, 1, usual_rounds) : usual_rounds;
+}
+
 } // namespace
 
 Schedule::Schedule(std::optional<int> fixed_samples, int members, std::optional<Deadline> deadline)
-    : fixed_samples_(fixed_samples), deadline_(deadline),
-      // Each round builds every instance anew, which is not worth it for a single sample.
-      least_rounds_(fixed_samples ? std::clamp(*fixed_samples / 2, 1, usual_rounds)
-                    : deadline    ? deadline->least_rounds
-                                  : usual_rounds),
+    : fixed_samples_(fixed_samples), deadline_(deadline), least_rounds_(least_rounds(fixed_samples, deadline)),
       budget_seconds_(deadline ? deadline->seconds : seconds_per_member * members) {}
 
 int Schedule::samples_in(int round) const {

@@ -4,11 +4,13 @@
 
 namespace torusbench {
 
-/// Takes as many rounds as end within the seconds, between two bounds, however precise the times are.
+/// Takes as many rounds as end within the seconds, between two bounds, however precise the times are. Fixed samples
+/// are spread over the least.
 struct Deadline {
     double seconds = 0;
     int least_rounds = 1;
     int most_rounds = 1;
+    int rounds_per_limit = 1; ///< the limit loops sit out the others
 };
 
 /// How many rounds a group gets, and how many samples of each member a round takes.
@@ -20,6 +22,7 @@ public:
     Schedule(std::optional<int> fixed_samples, int members, std::optional<Deadline> deadline = {});
 
     [[nodiscard]] int samples_in(int round) const;
+    [[nodiscard]] bool has_limits(int round) const { return !deadline_ || round % deadline_->rounds_per_limit == 0; }
 
     /// Whether to go on after `rounds` rounds that took `seconds` in all.
     [[nodiscard]] bool wants_more(int rounds, double seconds, bool precise) const;

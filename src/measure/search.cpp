@@ -19,11 +19,12 @@ constexpr int few_samples = 3;
 constexpr int more_samples = 9;
 constexpr double dropped_beyond = 1.03; ///< of the leader's time, for the best of the few samples
 constexpr double leads_within = 0.99;
-constexpr int trials_between_rechecks = 8; ///< after which the machine may have drifted
+constexpr int trials_between_rechecks = 6; ///< after which the machine may have drifted
 
-constexpr double final_share_of_budget = 0.2;
-constexpr int least_final_rounds = 2;
-constexpr int most_final_rounds = 8;
+constexpr double final_share_of_budget = 0.25;
+/// The gain's interval rests on the rounds, and needs 6.
+constexpr Deadline of_a_pair{.least_rounds = 6, .most_rounds = 18, .rounds_per_limit = 3};
+constexpr Deadline of_the_default_alone{.least_rounds = 2, .most_rounds = 4};
 
 struct Entrant {
     PlannedCase planned;
@@ -32,6 +33,7 @@ struct Entrant {
 
 struct Timing {
     CaseRecord record;
+    Index candidate = 0;
     double median = 0;
     bool dropped = false;
 };
@@ -49,9 +51,6 @@ public:
         : job_(job), search_(search), counters_(counters), settings_(settings), leader_{usual()} {}
 
     SearchResult run() {
-        // One round with the limit loops, which gives the trials their limit and shows what the final will cost.
-        limit_ = measure_together({usual()}, std::nullopt, {0, 1, 1}).front().limit;
-        opening_seconds_ = seconds();
         explore();
         return final();
     }
@@ -64,57 +63,47 @@ private:
     [[nodiscard]] bool says_root(bool condition) const { return of_root(condition ? 1 : 0) > 0; }
     [[nodiscard]] double seconds() const { return of_root(watch_.seconds()); }
 
-    std::vector<CaseRecord> measure_together(std::vector<PlannedCase> cases, std::optional<int> samples,
-                                             const Deadline& deadline) {
-        Group group = search_.group;
-        group.cases = std::move(cases);
-        return measure_group(job_, group, counters_,
-                             {.samples = samples,
-                              .skipped = [](const std::string& reason) { throw NotSupported(reason); },
-                              .deadline = deadline});
-    }
-
     Timing time(const Entrant& entrant, double bar = std::numeric_limits<double>::infinity()) {
         const Stopwatch visit;
         const auto& [wanted, lineage, plan] = entrant.planned;
         Member member(job_, *conditions_, plan, wanted.variant + " with " + to_text(plan.parameters), &counters_);
         member.try_out(corunner_, few_samples, more_samples, bar);
-        Timing timing{member.record_case(entrant.planned, search_.group.corunner),
+        Timing timing{member.record_case(entrant.planned, search_.group.corunner), entrant.number,
                       of_root(job_.world.is_root() ? median_of(member.samples()).value : 0),
                       says_root(member.samples().size() == few_samples)};
-        timing.record.limit = limit_;
-        timing.record.search = {.candidate = entrant.number};
+
         visits_.push_back(of_root(visit.seconds()));
         return timing;
     }
 
     void report(Timing& timing, Stage stage, Outcome outcome) {
-        timing.record.search = {stage, outcome, timing.record.search.value_or(SearchStep{}).candidate, seconds()};
+        timing.record.search = {stage, outcome, timing.candidate, seconds()};
         settings_.measured(timing.record);
     }
 
     void time_leader(Stage stage) {
         Timing timing = time(leader_);
         leader_seconds_ = timing.median;
+        leader_visit_ = stage == Stage::trial ? visits_.back() : std::min(leader_visit_, visits_.back());
         trials_since_recheck_ = 0;
         report(timing, stage, Outcome::leads);
     }
 
-    /// One lucky trial makes no leader: both are timed again, back to back.
-    bool wins_rematch(const Entrant& challenger) {
+    /// The challenger must beat the leader both just before and just after it, which no steady drift can fake.
+    bool wins_rematch(const Entrant& challenger, double in_its_trial) {
         Timing old = time(leader_);
-        Timing own = time(challenger);
-        const bool wins = own.median < leads_within * old.median;
+        leader_seconds_ = old.median;
+        std::optional<Timing> own;
+        if (in_its_trial < leads_within * old.median) own = time(challenger);
+        const bool wins = own && own->median < leads_within * old.median;
         report(old, Stage::recheck, wins ? Outcome::behind : Outcome::leads);
-        report(own, Stage::recheck, wins ? Outcome::leads : Outcome::behind);
-        if (wins) leader_ = challenger;
-        leader_seconds_ = wins ? own.median : old.median;
+        if (own) report(*own, Stage::recheck, wins ? Outcome::leads : Outcome::behind);
+        if (own && wins) std::tie(leader_, leader_seconds_) = std::tie(challenger, own->median);
         trials_since_recheck_ = 0;
         return wins;
     }
 
-    /// Whether it now leads.
-    bool try_out(const PlannedCase& planned) {
+    void try_out(const PlannedCase& planned, Walk& walk) {
         const Entrant challenger{planned, counts_.tried};
         Timing timing = time(challenger, dropped_beyond * leader_seconds_);
         ++counts_.tried;
@@ -122,17 +111,20 @@ private:
         counts_.dropped += timing.dropped ? 1 : 0;
         const bool ahead = timing.median < leads_within * leader_seconds_;
         report(timing, Stage::trial, timing.dropped ? Outcome::dropped : ahead ? Outcome::ahead : Outcome::behind);
-        return ahead && wins_rematch(challenger);
+        walk.note(timing.median / leader_seconds_);
+        if (ahead && wins_rematch(challenger, timing.median)) walk.follow();
     }
 
-    /// Of a trial with its rematch, and then the final.
+    /// For a trial with its rematch, and then the final.
     [[nodiscard]] double seconds_to_keep() const {
-        const double round = opening_seconds_ + visits_.front();
-        const double final = settings_.samples
-                                 ? round * std::max(4.0, 1.0 * *settings_.samples / Schedule::samples_per_round)
-                                 : std::clamp(final_share_of_budget * settings_.seconds, least_final_rounds * round,
-                                              most_final_rounds * round);
-        return 3 * std::max(median_of(visits_).value, visits_.front()) + final;
+        // A round's visit takes fewer samples than a trial's, but those alone as well.
+        const double round = limit_visits_ / of_a_pair.rounds_per_limit + 2 * leader_visit_;
+        const double least = of_a_pair.least_rounds * round;
+        const double final =
+            settings_.samples
+                ? std::max(least, round * *settings_.samples / Schedule::samples_per_round)
+                : std::clamp(final_share_of_budget * settings_.seconds, least, of_a_pair.most_rounds * round);
+        return median_of(visits_).value + 2 * leader_visit_ + final;
     }
 
     [[nodiscard]] bool is_pruned(const Plan& plan) const {
@@ -142,12 +134,21 @@ private:
         return says_root(is_hopeless(plan, usual().plan, search_.group.problem().cache, caches, job_.threads));
     }
 
+    /// Of a round of the final, from one of the loops.
+    [[nodiscard]] double time_limit_visits() const {
+        const auto& limits = search_.group.limits;
+        Member member(job_, *conditions_, limits.front(), "the streaming limit", nullptr);
+        const double one = seconds_of([&] { member.visit(corunner_, Schedule::samples_per_round, false); });
+        return of_root(one) * static_cast<double>(limits.size());
+    }
+
     void explore() {
         const Conditions conditions = conditions_of(job_, search_.group);
         const auto corunner = corunner_of(job_, search_.group, conditions.crew);
         conditions_ = &conditions;
         corunner_ = corunner.get();
 
+        limit_visits_ = time_limit_visits();
         time_leader(Stage::trial);
         counts_.tried = 1;
         std::set seen{identity_of(usual().plan)};
@@ -168,23 +169,32 @@ private:
                 continue;
             else if (is_pruned(planned->plan))
                 ++counts_.pruned;
-            else if (try_out(*planned))
-                walk.follow();
+            else
+                try_out(*planned, walk);
         }
         conditions_ = nullptr;
         corunner_ = nullptr;
     }
 
     SearchResult final() {
-        std::vector cases{usual()};
+        Group group = search_.group;
+        std::vector<PlannedCase>& cases = group.cases;
         if (leader_.number > 0) cases.push_back(leader_.planned);
-        // Rounds differ in length, so that the last must not be planned to end on the second.
-        const Deadline deadline{0.9 * (settings_.seconds - seconds()), least_final_rounds, most_final_rounds};
-        auto records = measure_together(cases, settings_.samples, deadline);
+        Deadline deadline = cases.size() > 1 ? of_a_pair : of_the_default_alone;
+        deadline.seconds = settings_.seconds - seconds() - limit_visits_; // in case the last round has the limits
+        auto records = measure_group(job_, group, counters_,
+                                     {.samples = settings_.samples,
+                                      .skipped = [](const std::string& reason) { throw NotSupported(reason); },
+                                      .deadline = deadline});
 
         std::optional<Estimate> gain;
-        if (job_.world.is_root() && cases.size() > 1) gain = ratio_of(records[0].seconds(), records[1].seconds());
-        const std::size_t chosen = says_root(gain && gain->differs_from_one() && gain->value > 1) ? 1 : 0;
+        if (job_.world.is_root() && cases.size() > 1) {
+            const auto of_default = records[0].samples();
+            const std::size_t rounds = settings_.samples ? std::min(*settings_.samples, deadline.least_rounds)
+                                                         : of_default.size() / Schedule::samples_per_round;
+            gain = paired_ratio(of_default, records[1].samples(), rounds);
+        }
+        const std::size_t chosen = says_root(gain && gain->value > 1) ? 1 : 0;
         const double end = seconds();
         for (std::size_t n = 0; n < records.size(); ++n)
             records[n].search = {Stage::final,
@@ -201,9 +211,7 @@ private:
     Counters& counters_;
     const SearchSettings& settings_;
     Stopwatch watch_;
-    LimitRecord limit_;
-    double opening_seconds_ = 0;
-    std::vector<double> visits_; ///< the seconds that each took, the default's first
+    std::vector<double> visits_; ///< the seconds that each took
     SearchCounts counts_;
 
     // Only while it explores, since the final makes its own.
@@ -211,7 +219,9 @@ private:
     Instance* corunner_ = nullptr;
 
     Entrant leader_;
-    double leader_seconds_ = 0;
+    double leader_seconds_ = 0; ///< of a call
+    double leader_visit_ = 0;
+    double limit_visits_ = 0;
     int trials_since_recheck_ = 0;
 };
 

@@ -13,7 +13,7 @@ Walk::Walk(const SearchSpace& space, const Values& start, Seeded seeded) : seede
             place = values.insert(std::ranges::find_if(values, [&](const Value& other) { return own < other; }), own);
         leader_.push_back(place - values.begin());
         names_.push_back(name);
-        tries_.emplace_back(values.size());
+        ratios_.emplace_back(values.size());
         values_.push_back(std::move(values));
     }
     visited_.insert(leader_);
@@ -30,16 +30,16 @@ void Walk::queue_at(Point point, std::size_t from, std::size_t changes) {
 
 void Walk::sort_queue() {
     std::ranges::sort(queue_, std::greater{}, [&](const Point& point) {
-        Index tries = 0;
+        double ratio = 1;
         Index steps = 0;
         Seeded lot = seeded_;
         for (std::size_t n = 0; n < point.size(); ++n) {
             const auto position = static_cast<Index>(point[n]);
-            tries += point[n] == leader_[n] ? 0 : tries_[n][position];
+            ratio *= point[n] == leader_[n] ? 1 : ratios_[n][position];
             steps += std::abs(position - static_cast<Index>(leader_[n]));
             lot = lot.branch(position);
         }
-        return std::tuple(tries, steps, lot.bits(0));
+        return std::tuple(ratio, steps, lot.bits(0));
     });
 }
 
@@ -52,17 +52,20 @@ std::optional<Values> Walk::next() {
     last_ = queue_.back();
     queue_.pop_back();
     visited_.insert(last_);
+    constexpr double unless_it_is_timed = 100;
+    note(unless_it_is_timed);
     Values values;
-    for (std::size_t n = 0; n < last_.size(); ++n) {
-        values[names_[n]] = values_[n][last_[n]];
-        tries_[n][last_[n]] += last_[n] == leader_[n] ? 0 : 1;
-    }
+    for (std::size_t n = 0; n < last_.size(); ++n) values[names_[n]] = values_[n][last_[n]];
     return values;
 }
 
+void Walk::note(double ratio) {
+    for (std::size_t n = 0; n < last_.size() && changes_ == 1; ++n)
+        if (last_[n] != leader_[n]) ratios_[n][last_[n]] = ratio;
+}
+
 void Walk::follow() {
-    // So that going back to the old leader's values counts as tried.
-    for (std::size_t n = 0; n < last_.size(); ++n) tries_[n][leader_[n]] += last_[n] == leader_[n] ? 0 : 1;
+    for (std::size_t n = 0; n < last_.size(); ++n) ratios_[n][leader_[n]] = 1;
     leader_ = last_;
     changes_ = 0;
     queue_.clear();

@@ -12,7 +12,7 @@ namespace torusbench {
 using SearchSpace = std::map<std::string, std::vector<Value>>;
 
 /// Visits each combination of a space once, those nearest to the leader first: with one parameter changed, then with
-/// two, and so on. Among those, values that have been tried least go first, and then the smallest steps.
+/// two, and so on. Among those, untried values go first, in small steps, and then those that did best.
 class Walk {
 public:
     /// `start` counts as visited, and its values join the space.
@@ -20,6 +20,9 @@ public:
 
     /// Nothing once all are visited.
     std::optional<Values> next();
+
+    /// Takes note of the last one's time over the leader's.
+    void note(double ratio);
 
     /// Makes the last one that `next` gave the leader.
     void follow();
@@ -32,7 +35,7 @@ private:
 
     Names names_;
     std::vector<std::vector<Value>> values_;
-    std::vector<std::vector<Index>> tries_; ///< how often each value was a change from the leader
+    std::vector<std::vector<double>> ratios_; ///< of each value when it was the only change; 0 if it never was
     Seeded seeded_;
     Point leader_;
     Point last_;

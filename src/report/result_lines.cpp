@@ -205,9 +205,9 @@ Json timing_json(const CaseRecord& record, GroupRecords group) {
             {"slowdown_ci_high", interval.at("ci_high")},
             {"slowdown_cause", cause ? Json(name_of(*cause)) : Json()},
             {"speedup", record.timed() ? speedup_json(speedup_of(record, group)) : Json()},
-            {"limit_bytes_per_second", record.timed() ? Json(record.limit.bytes_per_second()) : Json()},
-            {"limit_fraction", timed(&CaseRecord::limit_fraction)},
-            {"limit", record.timed() ? limit : Json()}};
+            {"limit_bytes_per_second", record.limit.measured() ? Json(record.limit.bytes_per_second()) : Json()},
+            {"limit_fraction", record.limit.measured() ? Json(record.limit_fraction()) : Json()},
+            {"limit", record.limit.measured() ? limit : Json()}};
 }
 
 Json search_json(const std::optional<SearchStep>& step) {

@@ -26,13 +26,12 @@ std::string verdict(GroupRecords final) {
     if (!step.gain) return "No candidate beat the default, which stays.";
     const std::string changes =
         to_text(changed_from(final.front().measured.parameters, final.back().measured.parameters));
-    if (step.outcome == SearchStep::Outcome::leads)
-        return fmt::format("The winner has {}. Measured afresh, it is {} as fast as the default.", changes,
-                           with_interval(*step.gain));
-    return fmt::format(
-        "The search's leader had {}. Measured afresh, it is {} as fast as the default, which is no clear "
-        "gain, so the default stays.",
-        changes, with_interval(*step.gain));
+    const bool wins = step.outcome == SearchStep::Outcome::leads;
+    const char* conclusion = !wins                           ? ", so the default stays"
+                             : step.gain->differs_from_one() ? ""
+                                                             : ", which is no clear gain";
+    return fmt::format("{} has {}. Measured afresh, round by round, it is {} as fast as the default{}.",
+                       wins ? "The winner" : "The search's leader", changes, with_interval(*step.gain), conclusion);
 }
 
 } // namespace

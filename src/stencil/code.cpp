@@ -54,10 +54,19 @@ void store(Real* to, Vector vector) { std::memcpy(to, &vector, sizeof vector); }
 constexpr auto streaming_store = R"(
 // Past the caches, which saves reading the line first. `to` must be aligned to the vector.
 void store(Real* to, Vector vector) {{
-#ifdef {feature}
-    {intrinsic}(to, vector);
+#if defined(__clang__)
+    __builtin_nontemporal_store(vector, reinterpret_cast<Vector*>(to));
+#elif defined({feature})
+    __builtin_ia32_movntp{type}{bits}(to, vector);
 #else
     std::memcpy(to, &vector, sizeof vector);
+#endif
+}}
+
+// Orders those stores before all that follows.
+void finish_stores() {{
+#ifdef __SSE2__
+    __builtin_ia32_sfence();
 #endif
 }}
 )";
@@ -128,18 +137,12 @@ public:
 
     [[nodiscard]] std::string transformed(const Transformation& how) const {
         const Bytes bytes = how.lanes * bytes_of(design_.type);
-        const std::string feature = bytes == 64 ? "__AVX512F__" : bytes == 32 ? "__AVX__" : "__SSE2__";
-        const std::string intrinsic =
-            fmt::format("_mm{}_stream_p{}", bytes > 16 ? std::to_string(8 * bytes) : "", cxx_.is_single() ? 's' : 'd');
-        const auto on_x86 = [&](const std::string& line) {
-            return how.streaming ? fmt::format("#ifdef {}\n{}\n#endif\n", feature, line) : "";
-        };
-        return heading("#include <cstddef>\n#include <cstdint>\n#include <cstring>\n" +
-                       on_x86("#include <immintrin.h>")) +
-               fmt::format(vectors, "bytes"_a = bytes) +
-               (how.streaming ? fmt::format(streaming_store, "feature"_a = feature, "intrinsic"_a = intrinsic)
-                              : normal_store) +
-               blocks(how, on_x86("        _mm_sfence();"));
+        const char* feature = bytes == 64 ? "__AVX512F__" : bytes == 32 ? "__AVX__" : "__SSE2__";
+        const std::string streaming =
+            fmt::format(streaming_store, "feature"_a = feature, "type"_a = cxx_.is_single() ? 's' : 'd',
+                        "bits"_a = bytes > 16 ? std::to_string(8 * bytes) : "");
+        return heading("#include <cstddef>\n#include <cstdint>\n#include <cstring>\n") +
+               fmt::format(vectors, "bytes"_a = bytes) + (how.streaming ? streaming : normal_store) + blocks(how);
     }
 
 private:
@@ -213,7 +216,7 @@ private:
         return at_depth(1, lines) + "\n";
     }
 
-    [[nodiscard]] std::string blocks(const Transformation& how, const std::string& fence) const {
+    [[nodiscard]] std::string blocks(const Transformation& how) const {
         const Triple step = how.step();
         const auto block = [&](std::size_t axis) {
             return how.block[axis] > 0 ? std::to_string(how.block[axis]) : fmt::format("n{}", axis_names[axis]);
@@ -237,7 +240,7 @@ private:
             "call"_a = call(5, "cache_block",
                             fmt::format("piece(xs, x, block_x), piece(ys, y, block_y), piece(zs, z, block_z){}",
                                         how.streaming ? ", aligned" : "")),
-            "fence"_a = fence);
+            "fence"_a = how.streaming ? at_depth(2, {"finish_stores();"}) : "");
     }
 
     const Design& design_;

@@ -47,6 +47,16 @@ TEST_CASE("without options, nine variants run on two tiles at 80 levels") {
     CHECK(cases.problems[1].levels == 80);
 }
 
+TEST_CASE("every parameter of a variant has values to tune, which --set would take too") {
+    for (const Workload& workload : catalogue(halo_strategies()))
+        for (const Variant& variant : workload.variants)
+            for (const Parameter& parameter : variant.parameters) {
+                CAPTURE(variant.name, parameter.name);
+                CHECK(parameter.trials.size() > 1);
+                for (const Value& value : parameter.trials) CHECK((parameter.parse(to_text(value)) == value));
+            }
+}
+
 TEST_CASE("lists are given with commas or by repeating, in any letter case, and are multiplied") {
     const Options options =
         options_of("--LEVELS 3,5 --levels=3 --levels 7 --precision Mixed,SINGLE --grid a,b.nc --tile 4x4");

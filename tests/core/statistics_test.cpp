@@ -73,4 +73,13 @@ TEST_CASE("seeded values are SplitMix64's, so checksums stay comparable between 
     CHECK(Seeded(0).bits(1) == 0x6e789e6aa1b965f4U);
 }
 
+TEST_CASE("a paired ratio cancels drift between rounds") {
+    const std::vector<double> slow{2, 2, 9, 8, 8, 4, 4, 20, 20, 6, 6, 2, 2};
+    const std::vector<double> quick{1, 1, 1, 4, 4, 2, 2, 10, 10, 4, 4, 1, 1};
+    const Estimate ratio = paired_ratio(slow, quick, 6);
+    CHECK(std::vector{ratio.low, ratio.value, ratio.high} == std::vector<double>{1.5, 2, 2});
+    CHECK(ratio.differs_from_one());
+    CHECK_FALSE(ratio_of(median_of(slow), median_of(quick)).differs_from_one());
+}
+
 } // namespace torusbench::testing

@@ -7,6 +7,7 @@ from bench_report.cases import Case, grouped
 from bench_report.estimates import Estimate
 from bench_report.launches import Launch
 from bench_report.naming import Naming
+from bench_report.searches import Search, searches_in
 from bench_report.stragglers import STRAGGLES_FROM, paces_of
 from bench_report.text import counted, three_digits
 
@@ -103,9 +104,31 @@ def _simulated(cases: Sequence[Case], naming: Naming) -> Iterator[str]:
         )
 
 
+def _search(search: Search, naming: Naming) -> str:
+    start = f"{search.variant} ({naming.title(search.problem, ['machine'])}): "
+    tried = counted(len(search.stage("trial")), "candidate")
+    if not search.stage("final"):
+        return f"{start}the search was cut off after {tried}, so it has no result."
+    last = search.stage("final")[-1].step
+    if not last.gain:
+        return f"{start}of {tried}, none beat the default."
+    conclusion = (
+        ", so the default stays"
+        if last.outcome != "leads"
+        else ""
+        if last.gain.is_above(1)
+        else ", which is no clear gain"
+    )
+    return (
+        f"{start}of {tried}, the best has {search.changes(last)}. Measured afresh, round by round, it is "
+        f"{last.gain.as_factor()} as fast as the default{conclusion}."
+    )
+
+
 def findings_by_topic(launches: Sequence[Launch], cases: Sequence[Case], naming: Naming) -> dict[str, list[str]]:
-    topics: dict[str, list[str]] = {}
-    for own in grouped(cases, lambda case: (case.problem.setup, case.problem.workload)).values():
+    topics = {"Tuning": [_search(search, naming) for search in searches_in(launches)]}
+    untuned = [case for case in cases if not all(launch.search for launch in case.launches)]
+    for own in grouped(untuned, lambda case: (case.problem.setup, case.problem.workload)).values():
         timed = [case for case in own if case.time]
         topics[naming.common_title(own)] = (
             [*_pairs(timed, naming), *_fastest(timed, naming), *_slowdowns(timed, naming)]

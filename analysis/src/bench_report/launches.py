@@ -23,7 +23,7 @@ class Launch:
     run: Record
     setup: Setup
     command: list[str]
-    cases: list[Measurement] = field(default_factory=list)
+    measurements: list[Measurement] = field(default_factory=list)
     warnings: list[tuple[str, str]] = field(default_factory=list)
     unfinished: str = ""  # why it may lack cases
 
@@ -31,10 +31,15 @@ class Launch:
     def name(self) -> str:
         return printable(self.path)
 
+    @property
+    def cases(self) -> list[Measurement]:
+        """Without a search's trials, the best of which owes some of its time to luck."""
+        return [own for own in self.measurements if not own.search or own.search.stage == "final"]
+
     def add(self, record: Record) -> None:
         self.unfinished = "it was cut off, or is still running"
         if record["record"] == "case":
-            self.cases.append(Measurement(record, self.setup))
+            self.measurements.append(Measurement(record, self.setup))
         elif record["record"] == "end":
             self.unfinished = "" if record["complete"] else printable(record.get("error") or "it was stopped")
         self.warnings += [(printable(w["code"]), printable(w["message"])) for w in record.get("warnings", ())]
@@ -91,6 +96,6 @@ def read_launches(paths: Iterable[AnyPath]) -> list[Launch]:
     # A copy from before a run was resumed is the start of the whole.
     longest: dict[object, Launch] = {}
     for launch in launches:
-        start = json.dumps([launch.run, [case.record for case in launch.cases[:1]]])
-        longest[start] = max(longest.get(start, launch), launch, key=lambda own: len(own.cases))
+        start = json.dumps([launch.run, [case.record for case in launch.measurements[:1]]])
+        longest[start] = max(longest.get(start, launch), launch, key=lambda own: len(own.measurements))
     return list(longest.values())

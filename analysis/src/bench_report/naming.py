@@ -18,7 +18,7 @@ def _facets(problem: Problem) -> dict[str, str]:
         "workload": problem.workload,
         "grid": problem.grid,
         "mode": "replicated" if problem.mode == "replicate" else "",
-        "levels": counted(problem.levels, "level"),
+        "levels": counted(problem.levels, "level") if problem.levels else "",
         "precision": problem.precision,
         "parameters": settings_text(problem.parameters),
         "cache": problem.cache,
@@ -42,8 +42,8 @@ def labels_among(cases: Sequence[Case]) -> dict[CaseKey, str]:
 
 
 class Naming:
-    def __init__(self, cases: Sequence[Case]) -> None:
-        self._facets = {case.problem: _facets(case.problem) for case in cases}
+    def __init__(self, cases: Sequence[Case], other_problems: Sequence[Problem] = ()) -> None:
+        self._facets = {problem: _facets(problem) for problem in (*(case.problem for case in cases), *other_problems)}
         hides_active = all(p.active == p.setup.ranks for p in self._facets)
         with_corunners = {(problem.setup, problem.workload) for problem in self._facets if problem.corunner}
         setups = list(dict.fromkeys(problem.setup for problem in self._facets))

@@ -14,6 +14,7 @@ from bench_report.findings import findings_by_topic, warnings_of
 from bench_report.launches import Launch
 from bench_report.naming import Naming
 from bench_report.records import Record
+from bench_report.searches import searches_in
 from bench_report.table import table_of
 from bench_report.text import counted, printable, size_text
 
@@ -32,7 +33,7 @@ def _facts(record: Record) -> dict[str, str]:
 
 def _details(launch: Launch, naming: Naming) -> dict[str, object]:
     setup = launch.setup
-    hosts = dict.fromkeys(rank.host for case in launch.cases for rank in case.ranks)
+    hosts = dict.fromkeys(rank.host for case in launch.measurements for rank in case.ranks)
     return {
         "name": launch.name,
         "setup": naming.setup_name(setup),
@@ -48,7 +49,7 @@ def _details(launch: Launch, naming: Naming) -> dict[str, object]:
 
 def render_page(launches: Sequence[Launch], figure_folder: Path | None = None) -> str:
     cases = pool(launches)
-    naming = Naming(cases)
+    naming = Naming(cases, [search.problem for search in searches_in(launches)])
     figures = []
     with drawing():
         for chart in all_charts(launches, cases, naming):
@@ -73,7 +74,9 @@ def render_page(launches: Sequence[Launch], figure_folder: Path | None = None) -
         lstrip_blocks=True,
     )
     return templates.get_template("page.html").render(
-        workloads=", ".join(dict.fromkeys(case.problem.workload for case in cases)),
+        workloads=", ".join(
+            dict.fromkeys(own.key.problem.workload for launch in launches for own in launch.measurements)
+        ),
         size=f"{counted(len(cases), 'case')} from {counted(len(launches), 'launch')}",
         findings=findings_by_topic(launches, cases, naming),
         warnings=warnings_of(launches),

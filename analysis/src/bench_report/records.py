@@ -78,7 +78,7 @@ class Problem:
     workload: str
     grid: str
     mode: str
-    levels: int
+    levels: int | None  # None for a workload that has none
     precision: str
     cache: str
     active: int
@@ -105,7 +105,7 @@ class CaseKey:
             workload=printable(record["workload"]),
             grid=printable(record["grid"]),
             mode=printable(record["mode"]),
-            levels=int(_positive(record["levels"])),
+            levels=int(_positive(record["levels"])) if record.get("has_levels", True) else None,
             precision=printable(record["precision"]),
             cache=printable(record["cache"]) + " cache" + state,
             active=int(_positive(record["active"])),
@@ -134,12 +134,37 @@ class Misses:
     traffic: float | None  # over the compulsory bytes
 
 
+@dataclass(frozen=True)
+class SearchStep:
+    """A measurement's place in a search of `tune`."""
+
+    stage: str
+    outcome: str
+    candidate: int
+    seconds: float
+    gain: Estimate | None
+    tried: Settings  # with `auto` decided
+
+    @staticmethod
+    def of(record: Record) -> "SearchStep":
+        step, gain = record["search"], record["search"]["gain"]
+        return SearchStep(
+            printable(step["stage"]),
+            printable(step["outcome"]),
+            int(step["candidate"]),
+            _number(step["seconds"]),
+            gain and _ratio(gain["ratio"], gain["ci_low"], gain["ci_high"]),
+            _settings(record["parameters"]),
+        )
+
+
 class Measurement:
     """One launch's record of a case. Times are nanoseconds per point of a rank, and a simulated case has none."""
 
     def __init__(self, record: Record, setup: Setup) -> None:
         self.record = record
         self.key = CaseKey.of(record, setup)
+        self.search = SearchStep.of(record) if record.get("search") else None
         self.ranks = [
             Rank(
                 int(rank["rank"]),

@@ -25,7 +25,7 @@ def rows_of(launches: Sequence[Launch]) -> list[Row]:
         common: Row = {"file": str(launch.path), "launch": number, "complete": not launch.unfinished}
         rows += [
             {**common, **dict(_flattened("", case.record | run)), "samples": len(case.loaded) or None}
-            for case in launch.cases
+            for case in launch.measurements
         ]
     names = dict.fromkeys(name for row in rows for name in row)
     # A null in the place of an object is no column of its own.

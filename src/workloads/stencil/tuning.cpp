@@ -77,7 +77,7 @@ std::variant<Transformation, Refusal> choose_transformation(const Case& wanted, 
     Transformation how;
     how.streaming = std::get<Stores>(stores) == Stores::streaming;
     how.lanes = std::max<Bytes>(vector_unit().width, 16) / value;
-    how.prefetch = ceil_div(wanted.integer_or("prefetch", outgrows_cache ? 2048 : 0), value);
+    how.prefetch = ceil_div(wanted.integer_or("prefetch", outgrows_cache ? 512 : 0), value);
     how.prefetch_rows = wanted.integer_or("prefetch_rows", 0);
     how.threads_y = wanted.integer_or("threads_y", even_threads_y(setup, job.threads));
     if (job.threads % how.threads_y != 0)
@@ -85,7 +85,11 @@ std::variant<Transformation, Refusal> choose_transformation(const Case& wanted, 
     if (setup.domain.largest_size()[2] == 1) how.threads_y = job.threads;
 
     const Triple size = thread_size(setup, how.threads_y, job.threads);
-    const Triple usual{cache_line / value / how.lanes, 1, 1};
+    // Planes in registers spare loads from the L2, until the streams to and from memory get too many.
+    const Index fields = std::ssize(setup.tree->inputs) + std::ssize(setup.tree->outputs);
+    const bool spans_planes = reach_of(reads_of(*setup.tree))[2].size() > 1;
+    const Triple usual{cache_line / value / how.lanes, 1,
+                       spans_planes && fields == 2 && nodes_of(*setup.tree) < 256 ? 4 : 1};
     const Triple most{std::max<Index>(size[0] / how.lanes, 1), size[1], size[2]};
     for (const auto axis : axes)
         how.unroll[axis] = std::min(wanted.integer_or(per_axis("unroll", axis), usual[axis]), most[axis]);

@@ -7,6 +7,7 @@ from bench_report.figures.halo import halo_phases
 from bench_report.figures.misses import misses
 from bench_report.figures.ranks import rank_maps
 from bench_report.figures.roofline import roofline
+from bench_report.figures.search import searches
 from bench_report.figures.style import Chart, Look
 from bench_report.figures.times import contention, footprints, speedups, times
 from bench_report.launches import Launch
@@ -16,6 +17,7 @@ from bench_report.naming import Naming
 def all_charts(launches: Sequence[Launch], cases: Sequence[Case], naming: Naming) -> Iterator[Chart]:
     look = Look(cases, naming)
     timed = [case for case in cases if case.time]
+    yield from searches(launches, naming)
     for kind in (times, speedups, footprints, contention):
         yield from kind(timed, look)
     yield from misses(cases, look)

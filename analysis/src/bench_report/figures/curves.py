@@ -126,7 +126,9 @@ class CurveChart:
 
 def _kind_of_grid(case: Case) -> str:
     """A line from one kind to another would pass for an effect of size."""
-    return {"torus": "tori", "plane": "planes", "sphere": "spheres"}.get(case.problem.grid.split(":")[0], "grid files")
+    return {"torus": "tori", "plane": "planes", "sphere": "spheres", "box": "boxes"}.get(
+        case.problem.grid.split(":")[0], "grid files"
+    )
 
 
 def _are_apart(positions: Sequence[float], long_labels: bool) -> bool:

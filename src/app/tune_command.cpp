@@ -68,14 +68,19 @@ PlannedCase run_searches(const Job& job, const Options& options, const Searches&
                 result.final.front().search.value_or(SearchStep{}).counts.value_or(SearchCounts{});
             if (outputs && counts.tried == 1 && !counts.complete)
                 outputs->warn(
-                    {"budget", fmt::format("--budget {} leaves no time to try anything but the default, which "
-                                           "is measured even past it. Give more, or tune fewer cases at once",
-                                           options.budget)});
+                    {"budget",
+                     fmt::format("--budget {} leaves no time for a candidate and the final that would "
+                                 "judge it, so only the default was measured. Give more, or tune fewer cases at once",
+                                 options.budget)});
         } catch (const NotSupported& reason) {
             last_reason = reason.what();
             if (outputs) outputs->warn({"passed-over", last_reason});
         }
     }
+    if (const double seconds = watch.seconds(); outputs && seconds > 1.05 * static_cast<double>(options.budget) + 1)
+        outputs->warn(
+            {"budget", fmt::format("Tuning took {:.0f} s, past --budget {}, since no compilation or visit is cut short",
+                                   seconds, options.budget)});
     if (!chosen) throw SharedError(ExitCode::failed, "nothing was tuned, since " + last_reason);
     return *chosen;
 }

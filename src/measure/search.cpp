@@ -119,12 +119,14 @@ private:
     [[nodiscard]] double seconds_to_keep() const {
         // A round's visit takes fewer samples than a trial's, but those alone as well.
         const double round = limit_visits_ / of_a_pair.rounds_per_limit + 2 * leader_visit_;
-        const double least = of_a_pair.least_rounds * round;
+        const double least =
+            std::min(of_a_pair.least_rounds, settings_.samples.value_or(of_a_pair.least_rounds)) * round;
         const double final =
             settings_.samples
                 ? std::max(least, round * *settings_.samples / Schedule::samples_per_round)
                 : std::clamp(final_share_of_budget * settings_.seconds, least, of_a_pair.most_rounds * round);
-        return median_of(visits_).value + 2 * leader_visit_ + final;
+        // The longest visit, since some candidates take long to compile.
+        return std::ranges::max(visits_) + 2 * leader_visit_ + final;
     }
 
     [[nodiscard]] bool is_pruned(const Plan& plan) const {

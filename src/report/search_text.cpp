@@ -23,7 +23,8 @@ std::string effort(const SearchStep& step) {
 
 std::string verdict(GroupRecords final) {
     const SearchStep step = final.back().search.value_or(SearchStep{});
-    if (!step.gain) return "No candidate beat the default, which stays.";
+    const bool had_rivals = step.counts.value_or(SearchCounts{}).tried > 1;
+    if (!step.gain) return had_rivals ? "No candidate beat the default, which stays." : "The default stays.";
     const std::string changes =
         to_text(changed_from(final.front().measured.parameters, final.back().measured.parameters));
     const bool wins = step.outcome == SearchStep::Outcome::leads;

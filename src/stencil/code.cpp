@@ -77,7 +77,7 @@ struct Range {{
 }};
 
 // The start of `range`, in whole steps.
-Range in_steps(Range range, Index step) {{ return {{range.begin, range.end - (range.end - range.begin) % step}}; }}
+Range whole_steps(Range range, Index step) {{ return {{range.begin, range.end - (range.end - range.begin) % step}}; }}
 
 // Up to `size` points of `range`, from `begin` on.
 Range piece(Range range, Index begin, Index size) {{
@@ -95,8 +95,8 @@ Range piece(Range range, Index begin, Index size) {{
 
 // Register blocks of {step_x} x {step_y} x {step_z} points. at_X_Y_Z_NAME holds NAME from that offset on; m is minus.
 {block_signature}    const Range fast_x = {fast_x};
-    const Range fast_y = in_steps(ys, {step_y});
-    const Range fast_z = in_steps(zs, {step_z});
+    const Range fast_y = whole_steps(ys, {step_y});
+    const Range fast_z = whole_steps(zs, {step_z});
     for (Index z = fast_z.begin; z < fast_z.end; z += {step_z}) {{
         for (Index y = fast_y.begin; y < fast_y.end; y += {step_y}) {{
             for (Index x = fast_x.begin; x < fast_x.end; x += {step_x}) {{
@@ -222,10 +222,11 @@ private:
             return how.block[axis] > 0 ? std::to_string(how.block[axis]) : fmt::format("n{}", axis_names[axis]);
         };
         const std::string ranges = "Range xs, Range ys, Range zs";
-        const std::string fast_x = fmt::format("in_steps(xs, {})", step[0]);
+        const std::string fast_x = fmt::format("whole_steps(xs, {})", step[0]);
         const std::string in_y = fmt::format("threads % {0} == 0 ? {0} : 1", how.threads_y);
         return fmt::format(
-            blocked_function, "plain_signature"_a = opening("void plain_loops", ranges), "point"_a = point(),
+            blocked_function, "plain_signature"_a = opening("[[gnu::noinline]] void plain_loops", ranges),
+            "point"_a = point(),
             "block_signature"_a = opening("void cache_block", how.streaming ? ranges + ", bool aligned" : ranges),
             "step_x"_a = step[0], "step_y"_a = step[1], "step_z"_a = step[2],
             "fast_x"_a = how.streaming ? "aligned ? " + fast_x + " : Range{xs.begin, xs.begin}" : fast_x,

@@ -6,6 +6,7 @@
 #include "support/scratch.hpp"
 
 #include <filesystem>
+#include <regex>
 
 namespace torusbench::testing {
 namespace {
@@ -61,6 +62,18 @@ TEST_CASE("a cache block reuses planes, or only rows if the stencil lies in one"
     CHECK(values_reused(built_in("divergence"), {100, 10, 50}, {1, 1, 2}) ==
           102 * 10 * 2 + 100 * 12 * 2 + 100 * 10 * 4);
     CHECK(values_reused(built_in("laplap"), {100, 10, 50}, {1, 1, 1}) == 104 * 5);
+}
+
+TEST_CASE("no name of the generated code has a prefix that a stencil's names get") {
+    const Tree tree = parse("param q = 1\nqq = q * qqq[0,0,0]", "");
+    const std::string source =
+        source_of({"s", tree, ValueType::float64, Transformation{.prefetch = 8, .streaming = true}});
+    const std::regex prefixed(R"(\b(in_|out_|param_|at_[m0-9])\w*)");
+    int names = 0;
+    for (auto found = std::sregex_iterator(source.begin(), source.end(), prefixed); found != std::sregex_iterator();
+         ++found, ++names)
+        CHECK(found->str().back() == 'q');
+    CHECK(names > 10);
 }
 
 TEST_CASE("the emitted function stands alone, without warnings, at any alignment and number of threads") {

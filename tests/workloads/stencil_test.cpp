@@ -48,8 +48,9 @@ TEST_CASE_METHOD(Stencils, "random stencils verify in random blocks, and give th
         const Verdict split = verdict_of(*plan_of(threaded, problem, "generated", settings).build());
         problem.mode = Mode::replicate;
         const Verdict whole = verdict_of(*plan_of(threaded, problem, "naive", settings).build());
-        REQUIRE(split.mismatch.value_or("") == "");
-        REQUIRE(whole.mismatch.value_or("") == "");
+        INFO(split.mismatch.value_or("") << whole.mismatch.value_or(""));
+        REQUIRE_FALSE(split.mismatch);
+        REQUIRE_FALSE(whole.mismatch);
         REQUIRE(split.checksum == close_to(whole.checksum, precision == Precision::all_single ? 1e-5 : 1e-12));
     }
 }
@@ -119,6 +120,15 @@ TEST_CASE_METHOD(Stencils, "a stencil without a finite value is bad input, and n
         plan_of(job, box({8, 8, 8}), "naive", {{"stencil", saved("r = 1 / (u[0,0,0] - u[8,0,0])")}}).build();
     CHECK_THAT(error_of([&] { verdict_of(*instance); }),
                mentions("divides by 0") && mentions("r at x = 0, y = 0, z = 0"));
+}
+
+TEST_CASE_METHOD(Stencils, "what leaves single precision's range on the way is no wrong result") {
+    const auto verdict = [&](const char* text) {
+        return verdict_of(
+            *plan_of(job, box({8, 8, 8}, Precision::all_single), "naive", {{"stencil", saved(text)}}).build());
+    };
+    CHECK_FALSE(verdict("r = u[0,0,0] * 1e-30 * 1e-20 * 1e30").mismatch);
+    CHECK_THAT(error_of([&] { verdict("r = u[0,0,0] / (1e30 * 1e30) * 1e30"); }), mentions("overflows in single"));
 }
 
 } // namespace torusbench::testing

@@ -22,8 +22,17 @@ Row evaluate(const StencilSetup& setup, const StencilInputs& inputs, const stenc
     const auto negate = [](Row& row) {
         for (Exact& exact : row) exact.value = -exact.value;
     };
-    const auto combine = [](Node::Kind kind, Row& left, const Row& right) {
-        stencil::with_operator(kind, [&](auto apply) { std::ranges::transform(left, right, left.begin(), apply); });
+    const bool is_single = setup.type() == ValueType::float32;
+    const double least = is_single ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min();
+    const double most = is_single ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
+    const auto combine = [&](Node::Kind kind, Row& left, const Row& right) {
+        stencil::with_operator(kind, [&](auto apply) {
+            std::ranges::transform(left, right, left.begin(), [=](Exact a, Exact b) {
+                // What underflows in the kernel's type loses digits, and what overflows there has no value.
+                const Exact result = apply(a, b);
+                return Exact(result.value, result.terms > most ? HUGE_VAL : result.terms + least);
+            });
+        });
     };
     return fold(expression, leaf, negate, combine);
 }
@@ -47,12 +56,11 @@ struct Check {
              Index count) {
         const stencil::Tree& tree = *setup.tree;
         const Triple global = setup.domain.global(first);
-        const double largest =
-            setup.type() == ValueType::float32 ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
         for (std::size_t n = 0; n < tree.outputs.size() && !comparison.verdict.mismatch && !not_finite; ++n) {
             const auto position = [&](std::size_t x) { return position_of(tree.outputs[n].name, global, x); };
             const Row exact = evaluate(setup, inputs, tree.outputs[n].value, first, count);
-            const auto wild = std::ranges::find_if_not(exact, [&](const Exact& own) { return own.terms <= largest; });
+            const auto wild =
+                std::ranges::find_if_not(exact, [](const Exact& own) { return std::isfinite(own.terms); });
             if (wild != exact.end())
                 not_finite = position(wild - exact.begin());
             else

@@ -37,6 +37,9 @@ std::vector<Candidate> choose_variants(const Options& options, const Workload& w
     if (workload.halos.empty() && !options.halos.empty())
         throw bad_input("the strategies are the variants of {}. Name them with --variant instead of --halo",
                         workload.name);
+    for (const std::string& halo : options.halos)
+        if (workload.is_wavefront && !matches_glob(halo, no_halo))
+            throw bad_input("{} passes its faces in a pipeline of its own. Leave out --halo", workload.name);
     const auto halos = workload.halos.empty()
                            ? std::vector<Match>{}
                            : matches(options.halos.empty() ? Names{workload.default_halo} : options.halos,
@@ -80,7 +83,8 @@ void check_declared(const std::string& name, const std::vector<Candidate>& chose
 }
 
 std::vector<Index> levels_of(const Options& options, const Workload& workload) {
-    if (!workload.levels_in && !workload.is_cartesian && !(options.fields.empty() && options.write_fields.empty()))
+    const bool has_field_files = workload.levels_in || (workload.is_cartesian && !workload.is_wavefront);
+    if (!has_field_files && !(options.fields.empty() && options.write_fields.empty()))
         throw bad_input("{} has no field files. Leave out --fields and --write-fields", workload.name);
     if (!workload.has_levels) {
         if (options.levels.empty() || options.levels == std::vector<Index>{1}) return {1};

@@ -55,6 +55,7 @@ std::vector<Problem> list_problems(const Options& options, const Workload& workl
     vary(&Problem::cache, options.caches);
     vary(&Problem::state_bytes, std::vector{options.state_bytes});
     vary(&Problem::has_levels, std::vector{workload.has_levels});
+    vary(&Problem::is_wavefront, std::vector{workload.is_wavefront});
     multiply_by_settings(unsized, workload.parameters, options);
     vary(&Problem::load, loads_of(options, workload));
 

@@ -128,8 +128,10 @@ std::variant<PlannedCase, Refusal> plan_case(const Job& job, const Problem& prob
     Planned planned = candidate.variant->plan(wanted, job);
     if (const auto* plan = std::get_if<Plan>(&planned);
         plan != nullptr && plan->communicates && !Roles(job.places, problem.load).all_measured())
-        planned = Refusal{"a timed exchange needs all ranks, so it cannot run with fewer --active or a --corunner. "
-                          "Unless the exchange is the workload, add --halo none",
+        planned = Refusal{fmt::format("{} needs all ranks, so it cannot run with fewer --active or a --corunner. {}",
+                                      problem.is_wavefront ? "a pipeline" : "a timed exchange",
+                                      problem.is_wavefront ? "Add --mode replicate"
+                                                           : "Unless the exchange is the workload, add --halo none"),
                           true};
     if (const auto reason = reason_against(job, planned)) {
         const auto* refusal = std::get_if<Refusal>(&planned);

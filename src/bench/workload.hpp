@@ -36,7 +36,8 @@ struct Workload {
     std::vector<Parameter> parameters = {};
     bool has_levels = true;
     bool is_cartesian = false; ///< it takes `--size` in the place of a grid, and has field files without levels
-    /// Which main set a problem gets; that of lattices, if empty. Collective.
+    bool is_wavefront = false; ///< its ranks pass faces in a pipeline, and it has no field files
+                               /// Which main set a problem gets; that of lattices, if empty. Collective.
     std::function<bool(const Problem&, const Job&)> is_on_lattice = {};
 };
 

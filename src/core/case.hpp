@@ -61,6 +61,7 @@ struct Problem {
     Load load = {};
     Values parameters = {}; ///< the workload's own
     bool has_levels = true;
+    bool is_wavefront = false;
 };
 
 /// What `--halo` calls filling halos only once, before timing.

@@ -23,6 +23,8 @@ inline constexpr Bytes stencil_text = Bytes{1} << 20;
 inline constexpr Index stencil_depth = 256;
 inline constexpr Index stencil_name = 64;
 inline constexpr Index stencil_nodes = 8192; ///< a compiler's time grows faster than their number
+inline constexpr Index advection_side = 65'536;
+inline constexpr Index sweep_sides = 1536; ///< in sum. Random input grows by up to 1.5 a cell, and must not overflow
 inline constexpr Index budget_seconds = 604'800;
 
 } // namespace torusbench::limits

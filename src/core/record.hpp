@@ -122,6 +122,7 @@ struct CaseRecord {
     /// Of the rank with the most points, which sets the time.
     [[nodiscard]] double nanoseconds_per_point() const;
     [[nodiscard]] double bytes_per_second() const;
+    [[nodiscard]] double flops_per_second() const { return static_cast<double>(traffic().flops) / seconds().value; }
     [[nodiscard]] double limit_fraction() const { return bytes_per_second() / limit.bytes_per_second(); }
 };
 

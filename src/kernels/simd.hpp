@@ -157,6 +157,32 @@ TORUSBENCH_INLINE Vector<Real> splice(Vector<Real> low, Index count, Vector<Real
     return hn::IfThenElse(hn::FirstN(Tag<Real>{}, count), low, high);
 }
 
+/// `first`, and then all lanes of `vector` but the last.
+TORUSBENCH_INLINE Vector<double> shifted_in(double first, Vector<double> vector) {
+    constexpr hn::RebindToSigned<Tag<double>> tag;
+    const auto before = hn::IndicesFromVec(Tag<double>{}, hn::And(hn::Iota(tag, -1), hn::Set(tag, lanes<double> - 1)));
+    return splice<double>(broadcast(first), 1, hn::TableLookupLanes(vector, before));
+}
+
+/// 0, 1, 2 and so on.
+TORUSBENCH_INLINE Vector<double> lane_numbers() { return hn::Iota(Tag<double>{}, 0); }
+
+/// `chosen` in the lanes whose `number` lies in the range, and `other` in the rest.
+TORUSBENCH_INLINE Vector<double> where_in(Range range, Vector<double> number, Vector<double> chosen,
+                                          Vector<double> other) {
+    const auto is_below = [&](Index bound)
+                              TORUSBENCH_INLINE_LAMBDA { return number < broadcast(static_cast<double>(bound)); };
+    return hn::IfThenElse(hn::AndNot(is_below(range.begin), is_below(range.end)), chosen, other);
+}
+
+TORUSBENCH_INLINE Vector<double> larger_size(Vector<double> size, Vector<double> value) {
+    return hn::Max(size, hn::Abs(value));
+}
+
+TORUSBENCH_INLINE double largest_lane(Vector<double> vector) {
+    return hn::GetLane(hn::MaxOfLanes(Tag<double>{}, vector));
+}
+
 TORUSBENCH_INLINE void prefetch(const void* near, Bytes ahead) {
     hwy::Prefetch(static_cast<const char*>(near) + ahead);
 }

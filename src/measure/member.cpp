@@ -72,7 +72,7 @@ void Member::visit(Instance* corunner, int samples, bool solo_first) {
     Sampler sampler(conditions_, plan_, *instance);
     const auto sample_solo = [&] {
         if (has_solo() && !is_always_solo())
-            crew.alone([&] { append(solo_, sampler.solo(calls_, samples, pointer_to(solo_tally_))); });
+            crew.alone([&] { append(solo_, sampler.solo(pace_, samples, pointer_to(solo_tally_))); });
     };
     if (solo_first) sample_solo();
     crew.under_load([&] { sample_loaded(*instance, samples); }, corunner, effort_);
@@ -92,9 +92,9 @@ void Member::try_out(Instance* corunner, int few, int more, double bar) {
 
 void Member::sample_loaded(Instance& instance, int samples) {
     Sampler sampler(conditions_, plan_, instance);
-    if (calls_ == 0) calls_ = sampler.calibrate();
-    const auto own = sampler.loaded(calls_, samples, pointer_to(tally_));
-    profile_.sample(conditions_, plan_, instance, calls_, samples);
+    if (pace_.calls == 0) pace_ = sampler.calibrate();
+    const auto own = sampler.loaded(pace_, samples, pointer_to(tally_));
+    profile_.sample(conditions_, plan_, instance, pace_.calls, samples);
     append(own_, own);
     append(slowest_, conditions_.crew.peers().max(own));
 }
@@ -124,7 +124,7 @@ CaseRecord Member::record_case(const PlannedCase& planned, const std::optional<P
     if (crew.role() != Role::measured || !tally_ || !solo_tally_) return record;
 
     record.active = crew.roles().active();
-    record.calls_per_sample = calls_;
+    record.calls_per_sample = pace_.calls;
     const auto ranks = crew.roles().ranks_that_are(Role::measured);
     const auto traffic = crew.peers().all_gather(std::vector{plan_.traffic});
     const auto samples = crew.peers().all_gather(own_);

@@ -56,7 +56,7 @@ private:
     std::string name_;
     std::optional<Tally> tally_;
     std::optional<Tally> solo_tally_;
-    int calls_ = 0;
+    Pace pace_;
     Verdict verdict_;
     std::vector<double> own_;
     std::vector<double> slowest_;

@@ -14,6 +14,9 @@ constexpr double sample_seconds = 5e-3;
 /// Caches take more than one pass over the data to settle.
 constexpr int warm_up_samples = 2;
 
+/// A call that lasts this long settles them itself, in a small part of its time.
+constexpr double long_call_seconds = 0.25;
+
 double timed(int calls, const std::function<void(int)>& run, Tally* tally) {
     if (tally != nullptr) tally->start();
     const double seconds = seconds_of([&] { run(calls); });
@@ -22,8 +25,8 @@ double timed(int calls, const std::function<void(int)>& run, Tally* tally) {
 }
 
 /// The first pass of counting gives the times, and the others take samples of their own.
-std::vector<double> series(int count, Tally* tally, const std::function<double(Tally*)>& sample) {
-    for (int n = 0; n < warm_up_samples; ++n) sample(nullptr);
+std::vector<double> series(const Pace& pace, int count, Tally* tally, const std::function<double(Tally*)>& sample) {
+    for (int n = 0; pace.warms_up && n < warm_up_samples; ++n) sample(nullptr);
     std::vector<double> samples;
     for (int pass = 0; pass == 0 || (tally != nullptr && pass < tally->passes()); ++pass)
         for (int n = 0; n < count; ++n) {
@@ -73,7 +76,7 @@ double Sampler::sample_of(int calls, const std::function<void()>& work) {
     });
 }
 
-int Sampler::calibrate() {
+Pace Sampler::calibrate() {
     constexpr double most_calls = 1e7;
     double calls = 1;
     // With what goes before each call, which may take far longer.
@@ -85,19 +88,20 @@ int Sampler::calibrate() {
     while (true) {
         // One interruption must not make a short sample look long enough.
         const double per_call = std::ranges::min(crew_.peers().max({cost_per_call(), cost_per_call()}));
-        if (per_call * calls >= 0.8 * sample_seconds || calls == most_calls) return static_cast<int>(calls);
+        if (per_call * calls >= 0.8 * sample_seconds || calls == most_calls)
+            return {static_cast<int>(calls), per_call < long_call_seconds};
         calls = std::min({std::ceil(sample_seconds / per_call), 100 * calls, most_calls});
     }
 }
 
-std::vector<double> Sampler::loaded(int calls, int count, Tally* tally) {
-    return series(count, tally, [&](Tally* counting) { return sample(calls, run_, counting); });
+std::vector<double> Sampler::loaded(const Pace& pace, int count, Tally* tally) {
+    return series(pace, count, tally, [&](Tally* counting) { return sample(pace.calls, run_, counting); });
 }
 
-std::vector<double> Sampler::solo(int calls, int count, Tally* tally) {
-    return series(count, tally, [&](Tally* counting) {
+std::vector<double> Sampler::solo(const Pace& pace, int count, Tally* tally) {
+    return series(pace, count, tally, [&](Tally* counting) {
         if (stop_signalled()) return 0.0; // the crew then throws, so this is never reported
-        return in_stretches(calls, [&](int together) { return timed(together, run_, counting); });
+        return in_stretches(pace.calls, [&](int together) { return timed(together, run_, counting); });
     });
 }
 

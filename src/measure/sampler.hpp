@@ -14,6 +14,11 @@ struct Conditions {
     CacheKeeper caches = {};
 };
 
+struct Pace {
+    int calls = 0; ///< of a sample
+    bool warms_up = true;
+};
+
 /// Times one instance, in this rank's seconds per call. The measured ranks call all methods together, but `solo`.
 class Sampler {
 public:
@@ -21,13 +26,13 @@ public:
         : crew_(conditions.crew), caches_(conditions.caches), plan_(plan), instance_(instance) {}
 
     /// The number of calls that make a sample long enough, found under load.
-    int calibrate();
+    Pace calibrate();
 
     /// Warms up, then samples with all measured ranks at work, and counts if there is a `tally`.
-    std::vector<double> loaded(int calls, int count, Tally* tally = nullptr);
+    std::vector<double> loaded(const Pace& pace, int count, Tally* tally = nullptr);
 
     /// The same for a rank on its own. It ends early if that rank gets a stop signal.
-    std::vector<double> solo(int calls, int count, Tally* tally = nullptr);
+    std::vector<double> solo(const Pace& pace, int count, Tally* tally = nullptr);
 
     /// The mean seconds of `work()`, which stands in for a call and is run under load as one is.
     double sample_of(int calls, const std::function<void()>& work);

@@ -13,7 +13,7 @@ void check_against_streams(const Job& job, const std::map<Move, Plan>& streams, 
         const auto instance = build_verified(job, plan, "the stream that checks the counters");
         Tally tally(counters);
         constexpr int samples = 3;
-        cold.crew.alone([&] { Sampler(cold, plan, *instance).solo(1, samples, &tally); });
+        cold.crew.alone([&] { Sampler(cold, plan, *instance).solo({1}, samples, &tally); });
 
         const auto lines = static_cast<double>(plan.traffic.bytes()) / cache_line;
         for (std::size_t n = 0; n < events.size(); ++n) {

@@ -28,7 +28,8 @@ std::vector<Column> columns_of(const RunRecord& run) {
     same_names("slowdown slowdown_ci_low slowdown_ci_high slowdown_cause");
     estimate("speedup_solo", "/speedup/solo", "ratio");
     estimate("speedup_loaded", "/speedup/loaded", "ratio");
-    same_names("ns_per_point bytes_per_second limit_bytes_per_second limit_fraction max_error checksum");
+    same_names(
+        "ns_per_point bytes_per_second flops_per_second limit_bytes_per_second limit_fraction max_error checksum");
     columns.push_back({"corunner_bytes_per_second", root / "corunners" / "bytes_per_second"});
     const auto of_exchanges = [&](const std::string& name) {
         columns.push_back({"halo_" + name, root / "details" / "exchanges" / name});

@@ -79,8 +79,36 @@ std::string overlap(GroupRecords group) {
         rows);
 }
 
+std::string pipelines(GroupRecords group) {
+    if (!group.front().timed()) return {};
+    const TimeUnit time = time_unit_for(gain_of(group).best->seconds().value);
+    const bool has_steps = group.front().details.contains("steps");
+    const bool has_pipeline = !group.front().phases().empty();
+    std::vector<Names> rows{{"variant", "GFLOP/s"}};
+    if (has_steps) rows.front().emplace_back("steps");
+    if (has_pipeline) rows.front().insert(rows.front().end(), {"waiting", "share", "messages", "sent"});
+    for (const CaseRecord& record : group) {
+        Names cells{three_digits(record.flops_per_second() / 1e9)};
+        if (has_steps) cells.push_back(to_text(record.details.at("steps")));
+        if (const Phase all = record.exchanges(); has_pipeline)
+            cells.insert(
+                cells.end(),
+                {time(all.seconds.total()), percent(record.share_of(all)), std::to_string(all.volume.messages),
+                 format_bytes(static_cast<double>(all.volume.bytes_within_nodes + all.volume.bytes_between_nodes))});
+        add_case_row(rows, record, group, cells);
+    }
+    return titled(fmt::format("A call's work{}{}:", has_steps ? " until it converges" : "",
+                              has_pipeline
+                                  ? fmt::format(", a rank's mean wait for the pipeline in {}, and all faces", time.name)
+                                  : ""),
+                  rows);
+}
+
 } // namespace
 
-std::string phase_tables(GroupRecords group) { return shares(group) + exchanges(group) + overlap(group); }
+std::string phase_tables(GroupRecords group) {
+    return group.front().measured.problem.is_wavefront ? pipelines(group)
+                                                       : shares(group) + exchanges(group) + overlap(group);
+}
 
 } // namespace torusbench

@@ -72,7 +72,7 @@ Json details_json(const CaseRecord& record) {
     const Phases phases = record.phases();
     json["phases"] = phases_json(phases);
     for (std::size_t n = 0; n < phases.size(); ++n) json["phases"][n]["share"] = record.share_of(phases[n]);
-    json["exchanges"] = record.measured.times_halo() ? phase_json(record.exchanges()) : Json();
+    json["exchanges"] = std::ranges::any_of(phases, &Phase::is_exchange) ? phase_json(record.exchanges()) : Json();
     json["overlap"] = nullptr;
     if (record.overlap)
         json["overlap"] = {{"exchange_seconds", record.overlap->exchange},
@@ -200,6 +200,7 @@ Json timing_json(const CaseRecord& record, GroupRecords group) {
             {"solo_seconds", seconds_json(record.solo_samples)},
             {"ns_per_point", timed(&CaseRecord::nanoseconds_per_point)},
             {"bytes_per_second", timed(&CaseRecord::bytes_per_second)},
+            {"flops_per_second", timed(&CaseRecord::flops_per_second)},
             {"slowdown", slowdown ? Json(slowdown->value) : Json()},
             {"slowdown_ci_low", interval.at("ci_low")},
             {"slowdown_ci_high", interval.at("ci_high")},

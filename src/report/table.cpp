@@ -96,7 +96,7 @@ std::string figures(GroupRecords group) {
                                          : "-",
                   three_digits(record.nanoseconds_per_point()),
                   three_digits(record.bytes_per_second() / 1e9),
-                  fmt::format("{:.0f}%", 100 * record.limit_fraction()),
+                  record.limit_fraction() < 0.01 ? "<1%" : fmt::format("{:.0f}%", 100 * record.limit_fraction()),
                   slowdown ? fmt::format("{:.2f}x{:1}", slowdown->value, mark(*record.solo_seconds())) : "-"};
         for (std::size_t n = 0; n < counters.size(); ++n)
             if (!counters[n].event.level.empty()) row.push_back(per_point(record, n));

@@ -1,10 +1,12 @@
 #include "workloads/catalogue.hpp"
 
+#include "workloads/advection/workload.hpp"
 #include "workloads/halo/workload.hpp"
 #include "workloads/icon/recipes.hpp"
 #include "workloads/mesh/workload.hpp"
 #include "workloads/sparse/workload.hpp"
 #include "workloads/stencil/workload.hpp"
+#include "workloads/sweep/workload.hpp"
 
 namespace torusbench {
 
@@ -19,7 +21,9 @@ std::vector<Workload> catalogue(const Strategies& strategies) {
                     "ICON's horizontal diffusion of the wind: four stages and three exchanges"),
             halo_workload(strategies),
             spmv_workload(strategies),
-            stencil_workload(strategies)};
+            stencil_workload(strategies),
+            advection_workload(),
+            sweep_workload()};
 }
 
 } // namespace torusbench

@@ -29,7 +29,7 @@ std::vector<CounterRecord> count_while_sampling(const Job& job, const Names& eve
     CHECK(counters.passes() == passes);
     Tally tally(counters);
     const Plan plan;
-    CHECK(Sampler({Crew(job, {})}, plan, instance).loaded(4, 3, &tally).size() == 3);
+    CHECK(Sampler({Crew(job, {})}, plan, instance).loaded({4}, 3, &tally).size() == 3);
     return tally.gather(world(), Tally(counters));
 }
 
@@ -109,9 +109,9 @@ TEST_CASE("counts alone are kept apart from counts under load") {
     const Plan plan;
     Tally loaded(counters);
     Tally solo(counters);
-    Sampler(conditions, plan, instance).loaded(4, samples, &loaded);
+    Sampler(conditions, plan, instance).loaded({4}, samples, &loaded);
     per_call = 10;
-    conditions.crew.alone([&] { Sampler(conditions, plan, instance).solo(4, samples, &solo); });
+    conditions.crew.alone([&] { Sampler(conditions, plan, instance).solo({4}, samples, &solo); });
     const CounterRecord record = loaded.gather(world(), solo).at(0);
     CHECK(record.loaded_samples == std::vector<double>(samples, 70));
     CHECK(record.solo() == (world().is_root() ? std::optional(10.0) : std::nullopt));

@@ -25,7 +25,7 @@ TEST_CASE("ranks that finish early keep running until the slowest is done") {
     });
     const Job job(world(), node(), 1);
     const Plan plan;
-    CHECK(Sampler({Crew(job, {})}, plan, instance).loaded(timed, 5).size() == 5);
+    CHECK(Sampler({Crew(job, {})}, plan, instance).loaded({timed}, 5).size() == 5);
     CHECK(timed_runs > 5); // the warm-up is run, and dropped
 }
 
@@ -38,7 +38,7 @@ TEST_CASE("ranks that communicate make equal numbers of calls") {
     const Job job(world(), node(), 1);
     Plan plan;
     plan.communicates = true;
-    Sampler({Crew(job, {})}, plan, instance).loaded(3, 4);
+    Sampler({Crew(job, {})}, plan, instance).loaded({3}, 4);
     CHECK(world().sum(made) == made * world().size());
 }
 
@@ -50,8 +50,8 @@ TEST_CASE("a call that consumes its input is timed singly, after a reset") {
     plan.consumes_input = true;
     const Conditions conditions{Crew(job, {})};
     Sampler sampler(conditions, plan, instance);
-    sampler.loaded(4, 3);
-    sampler.solo(4, 3);
+    sampler.loaded({4}, 3);
+    sampler.solo({4}, 3);
     CHECK(made >= 12);
     CHECK(instance.resets == made);
 }
@@ -64,7 +64,7 @@ TEST_CASE("each timed call finds its cache state") {
     const Plan plan;
     const auto history_in = [&](CacheState state) {
         instance.history.clear();
-        Sampler({Crew(job, {}), CacheKeeper(state, sweep)}, plan, instance).solo(2, 0);
+        Sampler({Crew(job, {}), CacheKeeper(state, sweep)}, plan, instance).solo({2}, 0);
         return instance.history;
     };
     CHECK(history_in(CacheState::warm) == "rrrr");
@@ -80,7 +80,7 @@ TEST_CASE("slow resets keep a sample to one call") {
     const Job job(world(), node(), 1);
     Plan plan;
     plan.consumes_input = true;
-    CHECK(Sampler({Crew(job, {})}, plan, instance).calibrate() == 1);
+    CHECK(Sampler({Crew(job, {})}, plan, instance).calibrate().calls == 1);
 }
 
 TEST_CASE("in solo samples the other ranks sleep") {
@@ -94,7 +94,7 @@ TEST_CASE("in solo samples the other ranks sleep") {
     const Conditions conditions{Crew(job, {})};
     const std::clock_t before = std::clock();
     std::vector<double> samples;
-    conditions.crew.alone([&] { samples = Sampler(conditions, plan, instance).solo(10, 2); });
+    conditions.crew.alone([&] { samples = Sampler(conditions, plan, instance).solo({10}, 2); });
     // A rank that spun would use the processor for most of the 0.4 s.
     CHECK(std::clock() - before < CLOCKS_PER_SEC / 10);
     CHECK(samples.size() == (world().is_root() ? 2 : 0));
@@ -106,7 +106,7 @@ TEST_CASE("all ranks calibrate to the same number of calls") {
     Fake instance([&](int calls) { std::this_thread::sleep_for(calls * (world().rank() + 1) * 10us); });
     const Job job(world(), node(), 1);
     const Plan plan;
-    const double calls = Sampler({Crew(job, {})}, plan, instance).calibrate();
+    const double calls = Sampler({Crew(job, {})}, plan, instance).calibrate().calls;
     CHECK(world().sum(calls) == calls * world().size());
 }
 

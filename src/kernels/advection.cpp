@@ -1,0 +1,215 @@
+#include "kernels/advection.hpp"
+
+#include "kernels/simd.hpp"
+
+#include <cmath>
+
+namespace torusbench {
+namespace {
+
+using Vector = simd::Vector<double>;
+constexpr Index lanes = simd::lanes<double>;
+/// Enough to hide the latency from one diagonal to the next.
+constexpr Index vectors = lanes >= 8 ? 4 : 8;
+constexpr Index line_length = vectors * lanes;
+using Line = std::array<Vector, vectors>;
+
+template <class Value>
+TORUSBENCH_INLINE Value constant(double value) {
+    if constexpr (std::is_same_v<Value, double>)
+        return value;
+    else
+        return simd::broadcast(value);
+}
+
+template <class Value>
+TORUSBENCH_INLINE Value advected(Value own, Value above, Value left) {
+    constexpr double courant = 0.25;
+    return constant<Value>(courant) * (above + left) + constant<Value>(1 - 2 * courant) * own;
+}
+
+/// As a number, since a loop that sums it can use vectors, and one that takes a maximum cannot.
+TORUSBENCH_INLINE Index moves(double before, double after) {
+    return std::abs(after - before) >= advection_tolerance ? 1 : 0;
+}
+
+template <bool tests>
+bool jacobi_rows(const double* from, double* to, Index stride, const Block& points) {
+    Index moving = 0;
+    const auto [begin, end] = points[0];
+    for (Index y = points[1].begin; y < points[1].end; ++y) {
+        TORUSBENCH_INDEPENDENT
+        for (Index n = y * stride + begin; n < y * stride + end; ++n) {
+            to[n] = advected(from[n], from[n - stride], from[n - 1]);
+            if constexpr (tests) moving += moves(from[n], to[n]);
+        }
+    }
+    return moving > 0;
+}
+
+template <bool tests>
+bool gauss_seidel_rows(double* values, Index stride, const Block& points) {
+    Index moving = 0;
+    const auto [begin, end] = points[0];
+    for (Index y = points[1].begin; y < points[1].end; ++y) {
+        double left = values[y * stride + begin - 1];
+        for (Index n = y * stride + begin; n < y * stride + end; ++n) {
+            left = advected(values[n], values[n - stride], left);
+            if constexpr (tests) moving += moves(values[n], left);
+            values[n] = left;
+        }
+    }
+    return moving > 0;
+}
+
+constexpr Index slot_of(Index row) { return row % vectors * lanes + row / vectors; }
+
+TORUSBENCH_INLINE Vector rows_in(Index vector) {
+    return simd::lane_numbers() * constant<Vector>(vectors) + constant<Vector>(static_cast<double>(vector));
+}
+
+TORUSBENCH_INLINE Line load_line(const double* from) {
+    Line line;
+    TORUSBENCH_UNROLL
+    for (Index n = 0; n < vectors; ++n) line[n] = simd::load<double>(from + n * lanes);
+    return line;
+}
+
+TORUSBENCH_INLINE void store_line(const Line& line, double* to) {
+    TORUSBENCH_UNROLL
+    for (Index n = 0; n < vectors; ++n) simd::store<Stores::normal, double>(line[n], to + n * lanes);
+}
+
+/// The largest change in some rows of the lines that it is shown.
+template <bool tests>
+struct Change {
+    TORUSBENCH_INLINE void add(Range rows, const Line& before, const Line& after) {
+        if (!tests) return;
+        TORUSBENCH_UNROLL
+        for (Index n = 0; n < vectors; ++n)
+            largest = simd::where_in(rows, rows_in(n), simd::larger_size(largest, after[n] - before[n]), largest);
+    }
+    [[nodiscard]] TORUSBENCH_INLINE bool is_large() const {
+        return tests && simd::largest_lane(largest) >= advection_tolerance;
+    }
+
+    Vector largest = constant<Vector>(0);
+};
+
+/// Each row from the one above it in `above`, and from the same one in `left`.
+TORUSBENCH_INLINE Line advected_line(const Line& own, double north, const Line& above, const Line& left) {
+    Line after;
+    after[0] = advected(own[0], simd::shifted_in(north, above[vectors - 1]), left[0]);
+    TORUSBENCH_UNROLL
+    for (Index n = 1; n < vectors; ++n) after[n] = advected(own[n], above[n - 1], left[n]);
+    return after;
+}
+
+// The following make one step, and take `visit` by value so that no store can seem to change it.
+
+/// The old column stays in registers, so it needs no second array.
+template <bool tests>
+bool jacobi_columns(const AdvectionVisit visit) {
+    Change<tests> change;
+    const Index last = slot_of(visit.height - 1);
+    Line left = load_line(visit.west);
+    for (Index x = 0; x < visit.width; ++x) {
+        double* column = visit.values + x * line_length;
+        simd::prefetch_to_l2(visit.next + x * line_length);
+        const Line own = load_line(column);
+        const Line after = advected_line(own, visit.north[x], own, left);
+        visit.north[x] = column[last];
+        store_line(after, column);
+        change.add({0, visit.height}, own, after);
+        left = own;
+    }
+    store_line(left, visit.west);
+    return change.is_large();
+}
+
+template <bool tests>
+bool gauss_seidel_columns(const AdvectionVisit visit) {
+    Index moving = 0;
+    const double* left = visit.west;
+    for (Index x = 0; x < visit.width; ++x) {
+        double* column = visit.values + x * line_length;
+        double above = visit.north[x];
+        TORUSBENCH_UNROLL
+        for (Index row = 0; row < line_length; ++row) {
+            if (row == visit.height) break;
+            const Index slot = slot_of(row);
+            above = advected(column[slot], above, left[slot]);
+            if constexpr (tests) moving += moves(column[slot], above);
+            column[slot] = above;
+        }
+        visit.north[x] = above;
+        left = column;
+    }
+    store_line(load_line(left), visit.west);
+    return moving > 0;
+}
+
+/// A row keeps its value while the diagonal is outside the block: the western one before, and its own last one after.
+template <bool tests>
+bool gauss_seidel_diagonals(const AdvectionVisit visit) {
+    Change<tests> change;
+    const Index last = slot_of(visit.height - 1);
+    Line previous = load_line(visit.west);
+    const auto advance = [&](Range diagonals, auto is_ragged) TORUSBENCH_INLINE_LAMBDA {
+        for (Index d = diagonals.begin; d < diagonals.end; ++d) {
+            double* diagonal = visit.values + d * line_length;
+            simd::prefetch_to_l2(visit.next + d * line_length);
+            const Line own = load_line(diagonal);
+            Line after =
+                advected_line(own, visit.north[is_ragged ? std::min(d, visit.width - 1) : d], previous, previous);
+            const Range rows =
+                is_ragged ? Range{d + 1 - visit.width, std::min(d + 1, visit.height)} : Range{0, visit.height};
+            if constexpr (decltype(is_ragged)::value) {
+                TORUSBENCH_UNROLL
+                for (Index n = 0; n < vectors; ++n) after[n] = simd::where_in(rows, rows_in(n), after[n], previous[n]);
+            }
+            store_line(after, diagonal);
+            if (!is_ragged || rows.end == visit.height) visit.north[d + 1 - visit.height] = diagonal[last];
+            change.add(rows, own, after);
+            previous = after;
+        }
+    };
+    const Range whole{visit.height - 1, std::max(visit.height - 1, visit.width)};
+    advance({0, whole.begin}, std::true_type{});
+    advance(whole, std::false_type{});
+    advance({whole.end, visit.width + visit.height - 1}, std::true_type{});
+    store_line(previous, visit.west);
+    return change.is_large();
+}
+
+template <bool tests>
+bool step_block(Solver solver, const AdvectionLayout& layout, const AdvectionVisit& visit) {
+    if (solver == Solver::jacobi) return jacobi_columns<tests>(visit);
+    return layout.is_diagonal ? gauss_seidel_diagonals<tests>(visit) : gauss_seidel_columns<tests>(visit);
+}
+
+} // namespace
+
+bool advect_rows(const double* from, double* to, Index stride, const Block& points, bool tests) {
+    if (from == to) return (tests ? gauss_seidel_rows<true> : gauss_seidel_rows<false>)(to, stride, points);
+    return (tests ? jacobi_rows<true> : jacobi_rows<false>)(from, to, stride, points);
+}
+
+AdvectionLayout::AdvectionLayout(bool by_diagonals) : is_diagonal(by_diagonals), height(line_length) {}
+
+Index AdvectionLayout::at(Index x, Index y) const { return (is_diagonal ? x + y : x) * line_length + slot_of(y); }
+
+bool advect_block(Solver solver, const AdvectionLayout& layout, const AdvectionVisit& visit) {
+    constexpr Index per_cache_line = cache_line / sizeof(double);
+    AdvectionVisit step = visit;
+    bool moving = false;
+    for (Index left = visit.steps - 1; left >= 0; --left, step.north += visit.width, step.west += line_length) {
+        // The last steps each fetch one cache line of every line.
+        step.next = left * per_cache_line < line_length ? visit.next + left * per_cache_line : visit.values;
+        moving =
+            visit.tests && left == 0 ? step_block<true>(solver, layout, step) : step_block<false>(solver, layout, step);
+    }
+    return moving;
+}
+
+} // namespace torusbench

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "bench/workload.hpp"
+
+namespace torusbench {
+
+Workload advection_workload();
+
+} // namespace torusbench

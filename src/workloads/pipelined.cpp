@@ -1,0 +1,74 @@
+#include "workloads/pipelined.hpp"
+
+#include <cmath>
+#include <utility>
+
+namespace torusbench {
+namespace {
+
+BoxPartition cut(const Triple& size, bool cuts_x, Index parts) {
+    const auto work_and_faces = [](const BoxPartition& partition) {
+        const Triple largest = size_of(partition.block(0));
+        return (largest[0] + 1) * (largest[1] + 1);
+    };
+    std::optional<BoxPartition> best;
+    for (Index in_x = 1; in_x <= (cuts_x ? std::min(parts, size[0]) : 1); ++in_x) {
+        const BoxPartition partition{size, {in_x, parts / in_x, 1}};
+        if (parts % in_x == 0 && parts / in_x <= size[1] &&
+            (!best || work_and_faces(partition) < work_and_faces(*best)))
+            best = partition;
+    }
+    if (!best)
+        throw bad_input(
+            "--size is too small for {}: they cannot share {}. Give more, use fewer ranks, or add --mode replicate",
+            counted(parts, "rank"),
+            cuts_x ? fmt::format("{}x{} columns in rectangles", size[0], size[1]) : counted(size[1], "computed row"));
+    return *best;
+}
+
+} // namespace
+
+PipelineShare::PipelineShare(const Triple& size, bool cuts_x, Mode mode, const Communicator& ranks)
+    : partition_(cut(size, cuts_x, mode == Mode::partition ? ranks.size() : 1)),
+      part_(mode == Mode::partition ? ranks.rank() : 0), is_original_(part_ == ranks.rank()) {}
+
+std::optional<int> PipelineShare::neighbour(std::size_t axis, Index step) const {
+    Triple place = point_in(parts(), part_);
+    place[axis] += step;
+    if (!Range{0, parts()[axis]}.contains(place[axis])) return std::nullopt;
+    return static_cast<int>(number_in(parts(), place));
+}
+
+Index side_for_footprint(const Problem& problem, const Job& job, Bytes per_point, int sides) {
+    const double points = static_cast<double>(problem.grid.footprint) / static_cast<double>(per_point);
+    const int parts = problem.mode == Mode::partition ? job.world.size() : 1;
+    return std::max<Index>(std::llround(std::pow(points * parts, 1.0 / sides)), 1);
+}
+
+std::optional<Refusal> refusal_of_precision(const Problem& problem) {
+    if (problem.precision == Precision::all_double) return std::nullopt;
+    return Refusal{problem.workload + " exists only in double", true};
+}
+
+Plan pipelined_plan(const Case& wanted, const Triple& size, const PipelineShare& share) {
+    Plan plan;
+    plan.grid = "box:" + size_text(size);
+    plan.parameters = wanted.parameters;
+    plan.details = {{"ranks_by_axis", size_text(share.parts())}, {"stores", "normal"}};
+    plan.communicates = plan.has_phases = share.is_shared();
+    return plan;
+}
+
+Workload pipelined_workload(std::string name, std::string summary, std::vector<Variant> variants,
+                            std::vector<Parameter> parameters) {
+    return {.name = std::move(name),
+            .summary = std::move(summary),
+            .variants = std::move(variants),
+            .halos = {no_halo},
+            .parameters = std::move(parameters),
+            .has_levels = false,
+            .is_cartesian = true,
+            .is_wavefront = true};
+}
+
+} // namespace torusbench

@@ -22,10 +22,11 @@ TORUSBENCH_INLINE Value constant(double value) {
         return simd::broadcast(value);
 }
 
+/// Fused so that only two operations wait for the neighbours.
 template <class Value>
 TORUSBENCH_INLINE Value advected(Value own, Value above, Value left) {
     constexpr double courant = 0.25;
-    return constant<Value>(courant) * (above + left) + constant<Value>(1 - 2 * courant) * own;
+    return simd::multiply_add(constant<Value>(courant), above + left, constant<Value>(1 - 2 * courant) * own);
 }
 
 /// As a number, since a loop that sums it can use vectors, and one that takes a maximum cannot.
@@ -80,14 +81,22 @@ TORUSBENCH_INLINE void store_line(const Line& line, double* to) {
     for (Index n = 0; n < vectors; ++n) simd::store<Stores::normal, double>(line[n], to + n * lanes);
 }
 
+/// `low` in the rows before `bound`, and `high` in the others.
+TORUSBENCH_INLINE Line spliced(const Line& low, Index bound, const Line& high) {
+    Line line;
+    TORUSBENCH_UNROLL
+    for (Index n = 0; n < vectors; ++n) line[n] = simd::where_below(bound, rows_in(n), low[n], high[n]);
+    return line;
+}
+
 /// The largest change in some rows of the lines that it is shown.
 template <bool tests>
 struct Change {
     TORUSBENCH_INLINE void add(Range rows, const Line& before, const Line& after) {
         if (!tests) return;
+        const Line counted = spliced(spliced(before, rows.begin, after), rows.end, before);
         TORUSBENCH_UNROLL
-        for (Index n = 0; n < vectors; ++n)
-            largest = simd::where_in(rows, rows_in(n), simd::larger_size(largest, after[n] - before[n]), largest);
+        for (Index n = 0; n < vectors; ++n) largest = simd::larger_size(largest, counted[n] - before[n]);
     }
     [[nodiscard]] TORUSBENCH_INLINE bool is_large() const {
         return tests && simd::largest_lane(largest) >= advection_tolerance;
@@ -155,29 +164,26 @@ bool gauss_seidel_diagonals(const AdvectionVisit visit) {
     Change<tests> change;
     const Index last = slot_of(visit.height - 1);
     Line previous = load_line(visit.west);
-    const auto advance = [&](Range diagonals, auto is_ragged) TORUSBENCH_INLINE_LAMBDA {
+    const auto advance = [&](Range diagonals, bool enters, bool leaves) TORUSBENCH_INLINE_LAMBDA {
         for (Index d = diagonals.begin; d < diagonals.end; ++d) {
             double* diagonal = visit.values + d * line_length;
             simd::prefetch_to_l2(visit.next + d * line_length);
+            const Range rows{leaves ? d + 1 - visit.width : 0, enters ? d + 1 : visit.height};
             const Line own = load_line(diagonal);
-            Line after =
-                advected_line(own, visit.north[is_ragged ? std::min(d, visit.width - 1) : d], previous, previous);
-            const Range rows =
-                is_ragged ? Range{d + 1 - visit.width, std::min(d + 1, visit.height)} : Range{0, visit.height};
-            if constexpr (decltype(is_ragged)::value) {
-                TORUSBENCH_UNROLL
-                for (Index n = 0; n < vectors; ++n) after[n] = simd::where_in(rows, rows_in(n), after[n], previous[n]);
-            }
+            Line after = advected_line(own, leaves ? 0 : visit.north[d], previous, previous);
+            if (enters) after = spliced(after, rows.end, previous);
+            if (leaves) after = spliced(previous, rows.begin, after);
             store_line(after, diagonal);
-            if (!is_ragged || rows.end == visit.height) visit.north[d + 1 - visit.height] = diagonal[last];
+            if (!enters) visit.north[d + 1 - visit.height] = diagonal[last];
             change.add(rows, own, after);
             previous = after;
         }
     };
-    const Range whole{visit.height - 1, std::max(visit.height - 1, visit.width)};
-    advance({0, whole.begin}, std::true_type{});
-    advance(whole, std::false_type{});
-    advance({whole.end, visit.width + visit.height - 1}, std::true_type{});
+    const Index entered = visit.height - 1;
+    advance({0, std::min(entered, visit.width)}, true, false);
+    advance({visit.width, entered}, true, true);
+    advance({entered, visit.width}, false, false);
+    advance({std::max(entered, visit.width), visit.width + entered}, false, true);
     store_line(previous, visit.west);
     return change.is_large();
 }

@@ -157,6 +157,26 @@ TORUSBENCH_INLINE Vector<Real> splice(Vector<Real> low, Index count, Vector<Real
     return hn::IfThenElse(hn::FirstN(Tag<Real>{}, count), low, high);
 }
 
+/// For where it matters which of two products the compiler fuses.
+TORUSBENCH_INLINE Vector<double> multiply_add(Vector<double> a, Vector<double> b, Vector<double> c) {
+    return hn::MulAdd(a, b, c);
+}
+TORUSBENCH_INLINE double multiply_add(double a, double b, double c) {
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+    return __builtin_fma(a, b, c);
+#else
+    return a * b + c;
+#endif
+}
+
+/// For a vector with several uses, which GCC would otherwise load anew for each.
+TORUSBENCH_INLINE Vector<double> held_in_register(Vector<double> vector) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
+    asm("" : "+v"(vector.raw));
+#endif
+    return vector;
+}
+
 /// `first`, and then all lanes of `vector` but the last.
 TORUSBENCH_INLINE Vector<double> shifted_in(double first, Vector<double> vector) {
     constexpr hn::RebindToSigned<Tag<double>> tag;
@@ -167,12 +187,10 @@ TORUSBENCH_INLINE Vector<double> shifted_in(double first, Vector<double> vector)
 /// 0, 1, 2 and so on.
 TORUSBENCH_INLINE Vector<double> lane_numbers() { return hn::Iota(Tag<double>{}, 0); }
 
-/// `chosen` in the lanes whose `number` lies in the range, and `other` in the rest.
-TORUSBENCH_INLINE Vector<double> where_in(Range range, Vector<double> number, Vector<double> chosen,
-                                          Vector<double> other) {
-    const auto is_below = [&](Index bound)
-                              TORUSBENCH_INLINE_LAMBDA { return number < broadcast(static_cast<double>(bound)); };
-    return hn::IfThenElse(hn::AndNot(is_below(range.begin), is_below(range.end)), chosen, other);
+/// `below` in the lanes whose `number` is below the bound, and `other` in the rest.
+TORUSBENCH_INLINE Vector<double> where_below(Index bound, Vector<double> number, Vector<double> below,
+                                             Vector<double> other) {
+    return hn::IfThenElse(number < broadcast(static_cast<double>(bound)), below, other);
 }
 
 TORUSBENCH_INLINE Vector<double> larger_size(Vector<double> size, Vector<double> value) {

@@ -72,13 +72,15 @@ TORUSBENCH_INLINE Sums<width> transformed(const double* factors, Index factors_s
     Sums<width> sums;
     for (auto& row : sums) row.fill(simd::broadcast(0.0));
     for (Index n = 0; n < count; ++n) {
+        std::array<Vector, width> row;
+        TORUSBENCH_UNROLL
+        for (Index v = 0; v < width; ++v)
+            row[v] = simd::held_in_register(simd::load<double>(matrix + n * matrix_stride + v * lanes));
         TORUSBENCH_UNROLL
         for (Index unknown = 0; unknown < sweep_unknowns; ++unknown) {
             const Vector factor = simd::broadcast(factors[unknown * factors_stride + n]);
             TORUSBENCH_UNROLL
-            for (Index v = 0; v < width; ++v)
-                sums[unknown][v] =
-                    sums[unknown][v] + factor * simd::load<double>(matrix + n * matrix_stride + v * lanes);
+            for (Index v = 0; v < width; ++v) sums[unknown][v] = sums[unknown][v] + factor * row[v];
         }
     }
     return sums;

@@ -83,6 +83,18 @@ TEST_CASE("slow resets keep a sample to one call") {
     CHECK(Sampler({Crew(job, {})}, plan, instance).calibrate().calls == 1);
 }
 
+TEST_CASE("a long call gets no warm-up") {
+    int runs = 0;
+    Fake instance([&](int) { std::this_thread::sleep_for(++runs <= 2 ? 260ms : 0ms); });
+    const Job job(world(), node(), 1);
+    Plan plan;
+    plan.communicates = true;
+    const Conditions conditions{Crew(job, {})};
+    Sampler sampler(conditions, plan, instance);
+    sampler.loaded(sampler.calibrate(), 3);
+    CHECK(runs == 2 + 3);
+}
+
 TEST_CASE("in solo samples the other ranks sleep") {
     int runs = 0;
     Fake instance([&](int) {

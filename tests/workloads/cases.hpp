@@ -13,6 +13,7 @@ inline Problem problem_on(const GridChoice& grid, Index levels, Precision precis
 }
 
 inline GridChoice torus(Index nx, Index ny) { return {GridChoice::Kind::torus, {nx, ny}, ""}; }
+inline GridChoice box_of(const Triple& size) { return {GridChoice::Kind::box, {}, "", size}; }
 inline GridChoice grid_file(const std::string& path) { return {GridChoice::Kind::file, {}, path}; }
 
 inline Workload workload_named(const std::string& name) {

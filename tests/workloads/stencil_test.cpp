@@ -9,7 +9,7 @@ namespace torusbench::testing {
 namespace {
 
 Problem box(const Triple& size, Precision precision = Precision::all_double) {
-    return problem_on({GridChoice::Kind::box, {}, "", size}, 1, precision, "stencil");
+    return problem_on(box_of(size), 1, precision, "stencil");
 }
 
 struct Stencils {

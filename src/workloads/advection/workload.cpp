@@ -83,9 +83,13 @@ Planned plan_advection(Solver solver, bool in_blocks, const Case& wanted, const 
 }
 
 std::vector<Parameter> block_parameters(AdvectionStage last) {
-    return {integer_parameter("stage",
-                              "1: blocks; 2: also several steps a visit; 3: also asynchronous faces; 4: also diagonals",
-                              static_cast<Index>(last), 1, static_cast<Index>(AdvectionStage::diagonals)),
+    std::vector<Value> stages;
+    for (Index stage = 1; stage <= static_cast<Index>(last); ++stage) stages.emplace_back(stage);
+    return {with_trials(integer_parameter(
+                            "stage",
+                            "1: blocks; 2: also several steps a visit; 3: also asynchronous faces; 4: also diagonals",
+                            static_cast<Index>(last), 1, static_cast<Index>(AdvectionStage::diagonals)),
+                        stages),
             with_trials(or_automatic(integer_parameter("steps_per_visit",
                                                        "steps on a block at a time, up to check_every", 0, 1, 1024)),
                         {4, 8, 16, 32, 64, 128}),

@@ -9,7 +9,7 @@ from bench_report.launches import Launch
 from bench_report.naming import Naming
 from bench_report.searches import Search, searches_in
 from bench_report.stragglers import STRAGGLES_FROM, paces_of
-from bench_report.text import counted, three_digits
+from bench_report.text import counted, percent, three_digits
 
 CAUSES = {
     "cache": "Its misses rise, so the cache is to blame, at least in part.",
@@ -69,7 +69,7 @@ def _fastest(cases: Sequence[Case], naming: Naming) -> Iterator[str]:
         )
         yield (
             f"{naming.label(best)}{role} takes {three_digits(time.value)} ns per point{_where(best, cases, naming)}"
-            + (f", at {share:.0%} of the streaming limit." if share else ".")
+            + (f", at {percent(share)} of the streaming limit." if share else ".")
         )
     elif winners:
         for label, count in Counter(naming.label(best) for best, _, _ in winners).most_common(2):

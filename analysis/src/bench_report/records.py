@@ -194,6 +194,10 @@ class Measurement:
         self.flops = _number(record["flops"])
         self.footprint = self.bytes / len(self.ranks)
         self.edges = _optional(details.get("edges_per_rank"))
+        self.gigaflops = _number(record.get("flops_per_second") or 0) / 1e9 or None
+        self.steps = _optional(details.get("steps"))
+        waits = [_number(phase["share"]) for phase in details.get("phases") or () if phase["name"] == "pipeline"]
+        self.pipeline_share = sum(waits) if waits else None
         self.limit = _optional(record["limit_bytes_per_second"])
         self.limit_fraction = _optional(record["limit_fraction"])
         exchanges = details.get("exchanges")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bench_report.cases import Case
 from bench_report.estimates import Estimate
 from bench_report.naming import Naming
-from bench_report.text import size_text, three_digits
+from bench_report.text import percent, size_text, three_digits
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,10 @@ def _cells(case: Case, shared: Sequence[str], levels: Sequence[str], naming: Nam
         "rank 0 alone": _estimate(case.solo_time),
         "rank 0's slowdown": _estimate(case.slowdown),
         "speed-up": _estimate(case.speedup),
-        "of the limit": _number(case.typical(lambda launch: launch.limit_fraction), "{:.0%}".format),
+        "of the limit": _number(case.typical(lambda launch: launch.limit_fraction), percent),
+        "GFLOP/s": _number(case.typical(lambda launch: launch.gigaflops)),
+        "steps": _number(case.first.steps, "{:.0f}".format),
+        "waiting for the pipeline": _number(case.typical(lambda launch: launch.pipeline_share), percent),
         "launches": _number(len(case.launches) if len(case.launches) > 1 else None, str),
         "spread of launches": _number(case.launch_spread, "{:.1%}".format),
     }

@@ -29,11 +29,14 @@ AdvectionSetup setup_of(Solver solver, const Case& wanted, const Triple& size, c
             round_up(steps_to_converge(solver, computed[0], computed[1]), check_every)};
 }
 
-/// Up to `widest`, and narrow enough that filling the pipeline of ranks and threads takes little of a pass.
+/// Up to `widest`, and narrow enough that filling the pipeline takes little time. Threads fill theirs in each pass, and
+/// ranks only after each test.
 Index pipelined_width(const AdvectionSetup& setup, int threads, Index widest) {
-    constexpr Index columns_per_stage = 8;
+    constexpr Index blocks_per_stage = 8;
     constexpr Index narrowest = 64;
-    const Index columns = std::max<Index>(columns_per_stage * (setup.share.parts()[1] * threads - 1), 1);
+    const Index passes = ceil_div(setup.check_every, setup.steps_per_visit);
+    const Index for_ranks = ceil_div(blocks_per_stage * (setup.share.parts()[1] - 1) * threads, passes);
+    const Index columns = std::max<Index>(blocks_per_stage * (threads - 1) + for_ranks, 1);
     const Index width = std::min(widest, std::max(narrowest, ceil_div(setup.width(), columns)));
     return ceil_div(setup.width(), ceil_div(setup.width(), width));
 }

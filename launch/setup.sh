@@ -44,7 +44,8 @@ build() {
     libhwloc-dev libhwy-dev libmetis-dev libcli11-dev nlohmann-json3-dev libfmt-dev libtomlplusplus-dev)
   [[ $preset != test ]] || packages+=(catch2 valgrind)
   install_missing "${packages[@]}"
-  cmake -S "$project" --preset "$preset" --log-level=WARNING "$@" >/dev/null
+  cmake -S "$project" --preset "$preset" --log-level=WARNING ${TORUSBENCH_CUDA:+"-DTORUSBENCH_CUDA=$TORUSBENCH_CUDA"} \
+    "$@" >/dev/null
   # nproc would take OMP_NUM_THREADS for the number of CPUs.
   cmake --build "$project/build" --target "$target" --parallel "$(env -u OMP_NUM_THREADS nproc)" >&2
 }

@@ -2,7 +2,7 @@
 function(add_module name)
   cmake_parse_arguments(PARSE_ARGV 1 module "" "" "USES;LIBRARIES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/backends/")
   list(TRANSFORM module_USES PREPEND torusbench_)
   if(sources)
     add_library(torusbench_${name} STATIC ${sources})
@@ -20,6 +20,8 @@ add_module(grid USES core)
 add_module(report USES core LIBRARIES nlohmann_json::nlohmann_json)
 target_compile_options(torusbench_report PRIVATE -O1) # never timed, and quicker to build
 add_module(kernels USES core LIBRARIES external::hwy)
+add_module(gpu USES kernels LIBRARIES ${cuda_libraries})
+target_sources(torusbench_gpu PRIVATE gpu/backends/$<IF:$<BOOL:${TORUSBENCH_CUDA}>,cuda.cu,without_cuda.cpp>)
 add_module(stencil USES core LIBRARIES ${CMAKE_DL_LIBS})
 set_property(SOURCE stencil/compiler.cpp PROPERTY COMPILE_DEFINITIONS TORUSBENCH_CXX="${CMAKE_CXX_COMPILER}")
 
@@ -74,7 +76,7 @@ add_module(wavefront USES parallel)
 add_module(domain USES io LIBRARIES external::metis)
 add_module(bench USES parallel)
 add_module(measure USES bench LIBRARIES external::papi)
-add_module(workloads USES bench domain halo kernels stencil wavefront)
+add_module(workloads USES bench domain gpu halo kernels stencil wavefront)
 add_module(simulate USES measure)
 if(VALGRIND_INCLUDE_DIR)
   target_include_directories(torusbench_simulate SYSTEM PRIVATE ${VALGRIND_INCLUDE_DIR})
@@ -98,7 +100,7 @@ target_include_directories(torusbench PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_
 target_link_libraries(torusbench PUBLIC MPI::MPI_CXX
                       PRIVATE fmt::fmt tomlplusplus::tomlplusplus OpenMP::OpenMP_CXX Threads::Threads
                               ${PNETCDF_LIBRARY} ${NETCDF_LIBRARY} ${METIS_LIBRARY} ${PAPI_LIBRARY} ${HWLOC_LIBRARY}
-                              ${HWY_LIBRARY} ${CMAKE_DL_LIBS})
+                              ${HWY_LIBRARY} ${CMAKE_DL_LIBS} ${cuda_libraries})
 
 add_executable(bench_mpi app/main.cpp)
 target_link_libraries(bench_mpi PRIVATE torusbench)
@@ -106,7 +108,7 @@ set_target_properties(bench_mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
 
 # Valgrind runs neither AVX-512 nor SVE. This bench_mpi differs only in its kernels, which the linker meets first.
 get_target_property(kernel_sources torusbench_kernels SOURCES)
-add_executable(bench_mpi_for_valgrind EXCLUDE_FROM_ALL app/main.cpp ${kernel_sources})
+add_executable(bench_mpi_for_valgrind EXCLUDE_FROM_ALL app/main.cpp gpu/backends/without_cuda.cpp ${kernel_sources})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
   build_kernels_for(bench_mpi_for_valgrind armv8-a)
 else()

@@ -22,7 +22,7 @@ function(register name)
                        ENVIRONMENT "${launcher_environment};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
 endfunction()
 
-foreach(module core grid kernels report stencil)
+foreach(module core gpu grid kernels report stencil)
   add_test_program(${module} test_main torusbench_${module})
   register(${module} ${module}_tests)
 endforeach()
@@ -88,6 +88,7 @@ target_compile_definitions(program_tests PRIVATE BENCH_MPI="$<TARGET_FILE:bench_
                            COMPILER="${CMAKE_CXX_COMPILER}"
                            VALGRIND_BENCH_MPI="$<TARGET_FILE:bench_mpi_for_valgrind>")
 register(program program_tests)
+register(program-gpu program_tests [gpu])
 register(program-perf program_tests [perf])
 register(program-valgrind program_tests [valgrind])
 register(program-slurm ${CMAKE_CURRENT_SOURCE_DIR}/cluster/with-slurm $<TARGET_FILE:program_tests> [slurm])
@@ -100,11 +101,13 @@ register(analysis ${pytest} -m "not browser and not real_data")
 register(analysis-browser ${pytest} -m browser)
 register(analysis-real-data ${pytest} -m real_data)
 
-# A bench_mpi whose extra strategies go wrong in the ways that a user's may.
+# A bench_mpi whose extra strategies go wrong in the ways that a user's may, and whose GPUs are emulated.
 add_executable(faulty_bench_mpi support/faulty_main.cpp)
-target_link_libraries(faulty_bench_mpi PRIVATE test_faulty torusbench)
+add_library(test_gpus OBJECT support/emulated_gpu.cpp)
+target_link_libraries(test_gpus PRIVATE torusbench_gpu test_support)
+target_link_libraries(faulty_bench_mpi PRIVATE $<TARGET_OBJECTS:test_gpus> test_faulty torusbench)
 add_dependencies(program_tests faulty_bench_mpi)
-target_link_libraries(workloads_tests PRIVATE test_faulty)
+target_link_libraries(workloads_tests PRIVATE test_gpus test_faulty)
 
 # The example is built as a user builds it: on its own, against the installed package.
 set(example ${PROJECT_BINARY_DIR}/example)

@@ -6,6 +6,10 @@
 namespace torusbench {
 namespace {
 
+std::optional<std::string> obstacle_of(const Variant& variant) {
+    return variant.obstacle != nullptr ? variant.obstacle() : std::nullopt;
+}
+
 Json parameters_json(const std::vector<Parameter>& parameters) {
     Json all = Json::object();
     for (const Parameter& parameter : parameters) {
@@ -23,8 +27,10 @@ std::string as_json(const Strategies& strategies) {
     Json list;
     for (const Workload& workload : catalogue(strategies)) {
         Json& entry = list["workloads"][workload.name];
-        entry = {{"summary", workload.summary}, {"variants", names_of(workload.variants)}};
+        entry = {
+            {"summary", workload.summary}, {"variants", names_of(workload.variants)}, {"unavailable", Json::object()}};
         for (const Variant& variant : workload.variants) {
+            if (const auto reason = obstacle_of(variant)) entry["unavailable"][variant.name] = *reason;
             entry["parameters"][variant.name] = parameters_json(variant.parameters);
             entry["parameters"][variant.name].update(parameters_json(workload.parameters));
         }
@@ -51,7 +57,10 @@ std::string variants_of(const Workload& workload, const Workload& first) {
     for (const Variant& variant : workload.variants) {
         if (is_shared(variant)) continue;
         rows.push_back({"  " + variant.name, variant.summary});
-        if (!variant.parameters.empty()) rows.push_back({"", "  " + defaults_of(variant.parameters)});
+        if (const auto reason = obstacle_of(variant))
+            rows.push_back({"", "  unavailable: " + *reason});
+        else if (!variant.parameters.empty())
+            rows.push_back({"", "  " + defaults_of(variant.parameters)});
     }
     if (!workload.parameters.empty()) rows.push_back({"  each with " + defaults_of(workload.parameters)});
     if (workload.default_halo != no_halo) rows.push_back({"  with --halo " + workload.default_halo + " by default"});
@@ -72,7 +81,7 @@ std::string as_text(const Strategies& strategies) {
         for (const Variant& variant : workload.variants) explain(variant.parameters);
     }
     text += "Parameters, for --set:\n";
-    for (const auto& [name, meaning] : meanings) text += wrapped(fmt::format("  {:15}{}", name, meaning), 17);
+    for (const auto& [name, meaning] : meanings) text += wrapped(fmt::format("  {:19}{}", name, meaning), 21);
     return text + "\n" + wrapped("Halo strategies, for --halo: " + join(halo_names(strategies)));
 }
 

@@ -26,9 +26,21 @@ std::optional<Warning> one_node_warning(const Job& job, const Study& study) {
         return std::ranges::any_of(group.cases, [](const PlannedCase& planned) { return planned.plan.communicates; });
     };
     if (count_nodes(job.places) > 1 || std::ranges::none_of(study.groups, communicates)) return std::nullopt;
+    return Warning{"one-node",
+                   "this run uses one node only, so no message crosses a network, where the cases may rank otherwise"};
+}
+
+std::optional<Warning> shared_gpu_warning(const Job& job, const Study& study) {
+    Index ranks = 0;
+    for (const Group& group : study.groups)
+        if (const Plan& plan = group.cases.front().plan; plan.is_on_device())
+            ranks = std::get<Index>(plan.details.at("ranks_per_device"));
+    const double most = job.world.max(static_cast<double>(ranks));
+    if (most <= 1) return std::nullopt;
     return Warning{
-        "one-node",
-        "this run uses one node only, so no message crosses a network, where the strategies may rank otherwise"};
+        "shared-gpu",
+        fmt::format("up to {} ranks share a GPU, and wait for each other's kernels. Start one rank for each GPU",
+                    most)};
 }
 
 } // namespace
@@ -37,7 +49,8 @@ void prepare_measurement(const Job& job, const Options& options, const Study& st
     if (const auto shortage = memory_shortage(job, study)) throw SharedError(ExitCode::failed, *shortage);
 
     run.warnings.insert(run.warnings.end(), study.passed_over.begin(), study.passed_over.end());
-    if (const auto warning = one_node_warning(job, study)) run.warnings.push_back(*warning);
+    for (const auto& warning : {one_node_warning(job, study), shared_gpu_warning(job, study)})
+        if (warning) run.warnings.push_back(*warning);
     if (const auto missing = describe_unavailable(run.events)) {
         if (options.require_counters) throw SharedError(ExitCode::failed, "--require-counters is set, and " + *missing);
         run.warnings.push_back({"no-counters", *missing});

@@ -86,6 +86,10 @@ void simulate(Job& job, const Strategies& strategies, Options options, const Nam
     const auto workloads = catalogue(strategies);
     const CaseList cases = checked_cases(job, options, workloads);
     const Study study = plan_study(job, cases);
+    for (const Group& group : study.groups)
+        if (const PlannedCase& first = group.cases.front(); first.plan.is_on_device())
+            throw bad_input("simulate models a CPU's caches, and {} runs on a GPU. Leave it out",
+                            first.planned.variant);
     if (group_to_run) return collect_misses(study.groups.at(std::stoul(*group_to_run)));
     if (options.dry_run) return dry_run(job, options, study);
     if (const auto shortage = memory_shortage(job, study, 2)) throw failure("{}", *shortage);

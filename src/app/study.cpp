@@ -73,27 +73,34 @@ void add_case(const Job& job, const Problem& problem, const Candidate& candidate
     if (!repeated) group.cases.push_back(own);
 }
 
-std::optional<Group> plan_group(const Job& job, const Problem& problem, const CaseList& cases, Study& study) {
-    const Roles roles(job.places, problem.load);
-    if (const auto obstacle = roles.obstacle()) {
-        pass_over(study, *obstacle);
-        return std::nullopt;
-    }
-    Group group;
-    const bool on_lattice = !cases.workload->is_on_lattice || cases.workload->is_on_lattice(problem, job);
-    for (const Candidate& candidate : cases.candidates)
-        if (on_lattice ? candidate.on_lattices : candidate.elsewhere) add_case(job, problem, candidate, group, study);
-    if (group.cases.empty()) return std::nullopt;
-    group.limits = limit_plans(job, group.cases.front().plan.traffic);
+void add_group(const Job& job, const Workload& workload, Group group, Study& study) {
+    if (group.cases.empty()) return;
+    const Problem& problem = group.problem();
+    const Plan& first = group.cases.front().plan;
+    group.limits = first.is_on_device() ? first.device_limits() : limit_plans(job, first.traffic);
     if (problem.cache == CacheState::step) group.state = plan_state_sweep(job, problem.state_bytes);
     if (!problem.load.corunner.empty()) {
-        const Planned corunner = plan_corunner(job, problem, *cases.workload);
+        const Planned corunner = plan_corunner(job, problem, workload);
         if (const auto reason = reason_against(job, corunner))
             throw SharedError(ExitCode::bad_input,
                               fmt::format("--corunner {} cannot run: {}", problem.load.corunner, *reason));
         group.corunner = std::get<Plan>(corunner);
     }
-    return group;
+    study.groups.push_back(std::move(group));
+}
+
+/// The cases on a GPU are a group of their own, since they have another limit.
+void add_groups(const Job& job, const Problem& problem, const CaseList& cases, Study& study) {
+    if (const auto obstacle = Roles(job.places, problem.load).obstacle()) return pass_over(study, *obstacle);
+    Group all;
+    const bool on_lattice = !cases.workload->is_on_lattice || cases.workload->is_on_lattice(problem, job);
+    for (const Candidate& candidate : cases.candidates)
+        if (on_lattice ? candidate.on_lattices : candidate.elsewhere) add_case(job, problem, candidate, all, study);
+    for (const bool on_device : {false, true}) {
+        Group group = all;
+        std::erase_if(group.cases, [&](const PlannedCase& any) { return any.plan.is_on_device() != on_device; });
+        add_group(job, *cases.workload, std::move(group), study);
+    }
 }
 
 /// Whether its count of active ranks is all of them on every node, and the study has `all` too.
@@ -145,8 +152,7 @@ Study plan_study(const Job& job, const CaseList& cases) {
     const bool lists_all = std::ranges::any_of(cases.problems, [](const Problem& any) { return any.load.active == 0; });
     Study study;
     for (const Problem& problem : cases.problems)
-        if (!repeats_all(job, problem, lists_all))
-            if (auto group = plan_group(job, problem, cases, study)) study.groups.push_back(std::move(*group));
+        if (!repeats_all(job, problem, lists_all)) add_groups(job, problem, cases, study);
     if (study.groups.empty()) throw SharedError(ExitCode::bad_input, study.passed_over.front().message);
     return study;
 }

@@ -37,7 +37,7 @@ std::string spaces_of(const Searches& searches) {
         for (const auto& [name, values] : search.space) {
             Names texts;
             for (const Value& value : values) texts.push_back(to_text(value));
-            text += wrapped(fmt::format("  {:15}{}", name, join(texts)), 17);
+            text += wrapped(fmt::format("  {:19}{}", name, join(texts)), 21);
         }
     }
     return text + "\n";

@@ -29,8 +29,12 @@ struct Plan {
     // What `tune` prunes by.
     Bytes reused = 0; ///< what a thread's cache block counts on finding in a cache again; 0 if it has no blocks
     Values clipped;   ///< the parameters that act like these values, such as a block that is larger than the tile
+    /// If it runs on a GPU: the loops that compete to be its limit there.
+    std::function<std::vector<Plan>()> device_limits;
     std::function<std::string()> source;              ///< for `--emit`, if its code is generated
     std::function<std::unique_ptr<Instance>()> build; ///< collective; may throw `NotSupported`
+
+    [[nodiscard]] bool is_on_device() const { return device_limits != nullptr; }
 };
 
 /// Why a variant cannot run this case on this machine.

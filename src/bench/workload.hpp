@@ -19,6 +19,8 @@ struct Variant {
     // Whether it runs without --variant.
     bool is_main_on_lattices = true;
     bool is_main_elsewhere = true;
+    /// Why this build or node cannot run it at all. It needs no MPI.
+    std::optional<std::string> (*obstacle)() = nullptr;
 };
 
 struct Workload {

@@ -9,12 +9,19 @@
 
 #define TORUSBENCH_INLINE_LAMBDA __attribute__((always_inline))
 
-/// Unrolls the next loop, whose count is a constant of at most 64. Left as a loop, it would keep the compiler from
-/// vectorising the one around it.
+// TORUSBENCH_UNROLL unrolls the next loop, whose count is a constant of at most 64. Left as a loop, it would keep the
+// compiler from vectorising the one around it. TORUSBENCH_NO_UNROLL is for a loop around a large body, whose copies
+// would compete for registers.
+#if defined(__CUDA_ARCH__)
+#define TORUSBENCH_UNROLL _Pragma("unroll")
+#define TORUSBENCH_NO_UNROLL _Pragma("unroll 1")
+#elif defined(__CUDACC__)
+#define TORUSBENCH_UNROLL
+#define TORUSBENCH_NO_UNROLL
+#else
 #define TORUSBENCH_UNROLL _Pragma("GCC unroll 64")
-
-/// For a loop around a large body, whose copies would compete for registers.
 #define TORUSBENCH_NO_UNROLL _Pragma("GCC unroll 1")
+#endif
 
 /// Tells the compiler that the next loop's output overlaps no input, which Fortran compilers know anyway.
 /// Whether to vectorise stays the compiler's choice.

@@ -15,12 +15,6 @@ inline constexpr bool is_folded = requires {
     Stencil::folds;
 };
 
-template <template <class, class> class Stencil, class Pick>
-StencilKernel in_precision(Precision precision, Pick pick) {
-    if (precision == Precision::all_double) return pick(Stencil<double, double>{});
-    return precision == Precision::mixed ? pick(Stencil<float, double>{}) : pick(Stencil<float, float>{});
-}
-
 template <template <class, class> class Stencil, template <class, Access> class Plain,
           template <class, Access, Stores> class Simd>
 StencilKernel select_kernel(const KernelChoice& choice) {

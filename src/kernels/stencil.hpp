@@ -46,6 +46,13 @@ struct TablesOf<WithTables<Stencil, OwnEntry, own_looked_up>> {
 template <class Stencil>
 using EntryOf = typename TablesOf<Stencil>::Entry;
 
+/// Gives `pick` the stencil with the types of this precision.
+template <template <class, class> class Stencil, class Pick>
+auto in_precision(Precision precision, Pick pick) {
+    if (precision == Precision::all_double) return pick(Stencil<double, double>{});
+    return precision == Precision::mixed ? pick(Stencil<float, double>{}) : pick(Stencil<float, float>{});
+}
+
 /// `{make(0), ..., make(count - 1)}`.
 template <int count, class Make>
 TORUSBENCH_INLINE auto array_of(Make make) {

@@ -158,12 +158,17 @@ void sweep_plain(const SweepTask& task) {
 void sweep_simd(const SweepTask& task) {
     const SweepTask own = task; // which no store can seem to change
     constexpr Index block = block_vectors * lanes;
-    const Bytes ahead = direction_of(own.octant)[0] * own.input.strides[0] * Bytes{sizeof(double)};
+    // Rows are short and may run backwards, which the hardware's prefetcher follows too late.
+    const auto prefetch = [step = direction_of(own.octant)[0]](const double* values, Index count, Index cells_ahead)
+                              TORUSBENCH_INLINE_LAMBDA {
+                                  const Bytes bytes = count * Bytes{sizeof(double)};
+                                  for (Bytes line = 0; line < bytes; line += cache_line)
+                                      simd::prefetch(values, step * cells_ahead * bytes + line);
+                              };
     for_each_cell(own, [&](const Cell& cell) TORUSBENCH_INLINE_LAMBDA {
-        for (Bytes line = 0; line < sweep_values * Bytes{sizeof(double)}; line += cache_line) {
-            simd::prefetch(cell.input, ahead + line);
-            simd::prefetch(cell.output, line);
-        }
+        prefetch(cell.input, sweep_values, 2);
+        prefetch(cell.output, sweep_values, 1);
+        prefetch(cell.faces[2], sweep_unknowns * own.padded_angles, 1);
         Index angle = 0;
         for (; angle + block <= own.padded_angles; angle += block) solve_angles<block_vectors>(own, cell, angle);
         for (; angle < own.padded_angles; angle += lanes) solve_angles<1>(own, cell, angle);

@@ -131,7 +131,8 @@ CaseRecord Member::record_case(const PlannedCase& planned, const std::optional<P
     for (std::size_t n = 0; n < ranks.size(); ++n) record.ranks.push_back({ranks[n], traffic[n].front(), samples[n]});
     const bool loaded_is_solo = has_solo() && is_always_solo();
     record.solo_samples = loaded_is_solo ? own_ : solo_;
-    record.counters = tally_->gather(crew.peers(), loaded_is_solo ? *tally_ : *solo_tally_);
+    // For a GPU, they would be those of the host thread that waits for it.
+    if (!plan_.is_on_device()) record.counters = tally_->gather(crew.peers(), loaded_is_solo ? *tally_ : *solo_tally_);
     profile_.add_to(record, crew.peers());
     return record;
 }

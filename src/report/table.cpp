@@ -25,6 +25,10 @@ std::string footprint_sentence(GroupRecords group, const RunRecord& run) {
     const auto bytes = static_cast<double>(traffic.bytes() + beyond);
     const std::string footprint = "Rank 0 works on " + format_bytes(static_cast<double>(traffic.bytes())) +
                                   (beyond > 0 ? fmt::format(", or with {} up to {}", cause, format_bytes(bytes)) : "");
+    if (const Values& details = group.front().details; details.contains("device"))
+        return fmt::format("{}, on a GPU with {} of L2: {}.", footprint,
+                           format_bytes(static_cast<double>(std::get<Index>(details.at("device_l2_bytes")))),
+                           to_text(details.at("device")));
     const Problem& problem = group.front().measured.problem;
     const auto share = static_cast<double>(run.model ? run.model->l3_share.bytes
                                                      : Roles(run.places, problem.load).l3_share(run.threads));

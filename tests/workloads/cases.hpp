@@ -26,7 +26,9 @@ inline Names mesh_workloads() { return {"nabla4", "interpolate", "verts2cells", 
 /// Those of a lattice.
 inline Names main_variants(const std::string& workload = "nabla4") {
     Names names = names_of(workload_named(workload).variants);
-    std::erase_if(names, [](const std::string& name) { return !matches_glob("*structured-*", name); });
+    std::erase_if(names, [](const std::string& name) {
+        return !matches_glob("*structured-*", name) || matches_glob("*-gpu-*", name);
+    });
     return names;
 }
 

@@ -99,6 +99,8 @@ class CaseKey:
         shared = {name: asked.pop(name) for name in record.get("workload_parameters", ())}
         if record.get("fields"):
             shared["fields"] = record["fields"]
+        if "device" in record["details"]:
+            shared["device"] = record["details"]["device"]
         state = f" of {size_text(record['state_bytes'])}" if record.get("state_bytes") else ""
         problem = Problem(
             setup=setup,

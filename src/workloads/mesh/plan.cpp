@@ -2,7 +2,9 @@
 
 #include "core/arena.hpp"
 #include "core/limits.hpp"
+#include "gpu/tasks.hpp"
 #include "workloads/halo/field_exchange.hpp"
+#include "workloads/mesh/gpu_plan.hpp"
 #include "workloads/mesh/instance.hpp"
 #include "workloads/mesh/mesh.hpp"
 #include "workloads/mesh/tuning.hpp"
@@ -74,6 +76,7 @@ Planned plan_mesh_case(const Recipe& recipe, const Style& style, const Case& wan
                 Storage{.arrangement = style.arrangement,
                         .order = order,
                         .nproma = style.arrangement == Arrangement::nproma ? wanted.integer("nproma") : 1,
+                        .lanes = style.is_on_gpu() ? gpu::lanes : 1,
                         .narrowest_value = bytes_of(RealTypes(problem.precision).vp)},
                 style.kernel_for(wanted),
                 style.fused,
@@ -118,6 +121,7 @@ Planned plan_mesh_case(const Recipe& recipe, const Style& style, const Case& wan
     plan.communicates = plan.consumes_input = wanted.times_halo();
     plan.has_phases = wanted.times_halo() || (recipe.stages.size() > 1 && !style.fused);
     plan.overlaps = setup.overlaps();
+    if (style.is_on_gpu()) return plan_on_gpu(job, setup, style.gpu == GpuKernel::kloop, plan);
     plan.build = [&job, setup, strategy] { return build_mesh_instance(job, setup, strategy); };
     return plan;
 }

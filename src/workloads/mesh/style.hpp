@@ -9,12 +9,17 @@
 
 namespace torusbench {
 
+enum class GpuKernel { none, naive, kloop };
+
 /// What sets one variant of a mesh workload apart from the others.
 struct Style {
     Access access = Access::table;
     Arrangement arrangement = Arrangement::kfirst;
     bool simd = false;
     bool fused = false;
+    GpuKernel gpu = GpuKernel::none;
+
+    [[nodiscard]] bool is_on_gpu() const { return gpu != GpuKernel::none; }
 
     [[nodiscard]] bool suits(const Recipe& recipe) const;
     [[nodiscard]] bool in_main_set(bool on_lattice) const;
@@ -25,5 +30,7 @@ struct Style {
     /// The same on all ranks.
     [[nodiscard]] std::optional<Refusal> refusal(const Recipe& recipe, const Case& wanted, const Domain& domain) const;
 };
+
+std::optional<std::string> why_no_gtfn();
 
 } // namespace torusbench

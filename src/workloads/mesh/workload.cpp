@@ -1,5 +1,6 @@
 #include "workloads/mesh/workload.hpp"
 
+#include "workloads/gpu/choice.hpp"
 #include "workloads/mesh/plan.hpp"
 
 #include <array>
@@ -16,14 +17,18 @@ struct Entry {
     const char* change = "strides"; ///< from the parent
 
     [[nodiscard]] Lineage lineage() const {
-        if (*parent == '\0') return {"", "", "", "ICON today"};
-        if (style.access == Access::table) return {"", parent, style.simd ? "tuning" : "layout"};
+        if (*parent == '\0') return {"", "", "", style.is_on_gpu() ? "the naive kernel" : "ICON today"};
+        if (style.access == Access::table) return {"", parent, style.simd || style.is_on_gpu() ? "tuning" : "layout"};
         return {parent, parent, change};
     }
 };
 
 using enum Access;
 using enum Arrangement;
+
+constexpr Style on_gpu(Access access, GpuKernel kernel) {
+    return {.access = access, .arrangement = ifirst, .gpu = kernel};
+}
 
 // clang-format off
 constexpr auto entries = std::to_array<Entry>({
@@ -53,7 +58,14 @@ constexpr auto entries = std::to_array<Entry>({
     {"periodic-kfirst", {periodic, kfirst}, "structured-kfirst", "strides that wrap, no halo; kfirst, plain loops",
      "wrapping"},
     {"gtfn", {gtfn, ifirst}, "unstructured-ifirst", "tables, on the unstructured back end of GridTools' fn",
-     "GridTools"}});
+     "GridTools"},
+    {"unstructured-gpu-naive", on_gpu(table, GpuKernel::naive), "", "tables, on a GPU, a thread per point"},
+    {"structured-gpu-naive", on_gpu(strided, GpuKernel::naive), "unstructured-gpu-naive",
+     "strides, on a GPU, a thread per point"},
+    {"unstructured-gpu-kloop", on_gpu(table, GpuKernel::kloop), "unstructured-gpu-naive",
+     "tables, on a GPU, a thread for several levels"},
+    {"structured-gpu-kloop", on_gpu(strided, GpuKernel::kloop), "unstructured-gpu-kloop",
+     "strides, on a GPU, a thread for several levels"}});
 // clang-format on
 
 } // namespace
@@ -71,7 +83,10 @@ Workload mesh_workload(const std::string& name, const std::string& summary, Reci
                                   strategy_of(wanted, strategies));
         };
         workload.variants.push_back({entry.name, entry.summary, entry.lineage(), entry.style.parameters(outline), plan,
-                                     entry.style.in_main_set(true), entry.style.in_main_set(false)});
+                                     entry.style.in_main_set(true), entry.style.in_main_set(false),
+                                     entry.style.is_on_gpu()      ? why_no_gpu
+                                     : entry.style.access == gtfn ? why_no_gtfn
+                                                                  : nullptr});
     }
     workload.is_on_lattice = [domains](const Problem& problem, const Job& job) {
         return domains->get(job.world, problem, Recipe::reach)->is_lattice();

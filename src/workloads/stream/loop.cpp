@@ -3,6 +3,7 @@
 #include "core/arena.hpp"
 #include "kernels/flush.hpp"
 #include "parallel/team.hpp"
+#include "workloads/stream/pattern.hpp"
 
 #include <cmath>
 #include <limits>
@@ -10,10 +11,11 @@
 namespace torusbench {
 namespace {
 
-constexpr Index line = StreamLoop::line;
-
-Index values_read(const StreamLoop& loop) { return loop.streams * loop.steps * loop.reads * line; }
-Index values_written(const StreamLoop& loop) { return loop.streams * loop.steps * loop.writes * line; }
+StreamPattern pattern_of(const StreamLoop& loop) {
+    return {loop.streams * loop.steps, loop.reads, loop.writes, StreamLoop::line};
+}
+Index values_read(const StreamLoop& loop) { return pattern_of(loop).values_read(); }
+Index values_written(const StreamLoop& loop) { return pattern_of(loop).values_written(); }
 
 /// Each thread has its own stretch of both.
 std::vector<FieldShape> shapes_of(const StreamLoop& loop, int threads) {
@@ -21,16 +23,13 @@ std::vector<FieldShape> shapes_of(const StreamLoop& loop, int threads) {
             {ValueType::float64, kfirst_layout(threads, values_written(loop))}};
 }
 
-/// Whole numbers, so that their sums are exact.
-double input_at(Index position) { return static_cast<double>(position % 1021 + 1); }
-
 class StreamInstance final : public Instance {
 public:
     StreamInstance(const StreamLoop& loop, int threads, double constant)
         : arena_(shapes_of(loop, threads)), loops_(threads, loop), constant_(constant) {
         on_each_thread(threads, [&](int thread) {
             double* input = arena_.fields()[0].as<double>() + thread * values_read(loop);
-            for (Index n = 0; n < values_read(loop); ++n) input[n] = input_at(n);
+            pattern_of(loop).fill_input(input);
             loops_[thread].input = input;
             loops_[thread].output = arena_.fields()[1].as<double>() + thread * values_written(loop);
         });
@@ -56,41 +55,17 @@ public:
         });
         run(1);
         for (const StreamLoop& loop : loops_)
-            for (Index piece = 0; piece < loop.streams * loop.steps; ++piece)
-                if (!is_right(loop, piece))
-                    return {fmt::format("piece {} of its output is no sum of its input", piece)};
+            if (auto mismatch = pattern_of(loop).mismatch_in(loop.output)) return {mismatch};
         return {};
     }
 
 private:
     [[nodiscard]] int threads() const { return static_cast<int>(loops_.size()); }
 
-    static bool is_right(const StreamLoop& loop, Index piece) {
-        for (Index lane = 0; lane < line; ++lane) {
-            double sum = 0;
-            for (Index n = 0; n < loop.reads; ++n) sum += input_at((piece * loop.reads + n) * line + lane);
-            for (Index n = 0; n < loop.writes; ++n)
-                if (loop.output[(piece * loop.writes + n) * line + lane] != sum) return false;
-        }
-        return true;
-    }
-
     Arena arena_;
     std::vector<StreamLoop> loops_;
     double constant_;
 };
-
-/// The smallest step whose ratio of reads to writes is within 2% of the traffic's.
-void match_mix(StreamLoop& loop, const Traffic& traffic) {
-    // A rank of a tiny grid may have nothing to compute.
-    const double ratio =
-        traffic.written == 0 ? 1 : static_cast<double>(traffic.read) / static_cast<double>(traffic.written);
-    for (loop.writes = 1;; ++loop.writes) {
-        const double reads = ratio * static_cast<double>(loop.writes);
-        loop.reads = std::llround(reads);
-        if (std::abs(static_cast<double>(loop.reads) - reads) <= 0.02 * reads) return;
-    }
-}
 
 } // namespace
 
@@ -109,7 +84,7 @@ Plan plan_stream(const Job& job, const StreamLoop& loop, double constant) {
 }
 
 Plan plan_stream_like(const Job& job, const Traffic& traffic, StreamLoop loop) {
-    match_mix(loop, traffic);
+    std::tie(loop.reads, loop.writes) = mix_of(traffic);
     const Bytes per_step = job.threads * loop.streams * (loop.reads + loop.writes) * cache_line;
     loop.steps = (traffic.bytes() / per_step) | 1; // odd, so that the streams use different cache sets
     return plan_stream(job, loop,

@@ -1,0 +1,77 @@
+#include "workloads/gpu/limit.hpp"
+
+#include "workloads/gpu/instance.hpp"
+#include "workloads/gpu/mirror.hpp"
+#include "workloads/stream/pattern.hpp"
+
+#include <limits>
+
+namespace torusbench {
+namespace {
+
+using gpu::StreamTask;
+
+StreamPattern pattern_of(const StreamTask& task) { return {task.pieces, task.reads, task.writes, task.line()}; }
+
+std::vector<FieldShape> shapes_of(const StreamTask& task) {
+    return {{ValueType::float64, kfirst_layout(1, pattern_of(task).values_read())},
+            {ValueType::float64, kfirst_layout(1, pattern_of(task).values_written())}};
+}
+
+class GpuStream final : public GpuInstance<StreamTask> {
+public:
+    GpuStream(const gpu::Device& device, StreamTask task)
+        : GpuInstance(device), arena_(shapes_of(task)), mirror_(device, arena_.bytes()) {
+        pattern_of(task).fill_input(input().as<double>());
+        mirror_.upload(input());
+        task.input = mirror_.on_device(input()).as<double>();
+        task.output = mirror_.on_device(output()).as<double>();
+        tasks_ = {task};
+    }
+
+    Verdict verify() override {
+        fill(output(), {0, 1}, std::numeric_limits<double>::quiet_NaN());
+        mirror_.upload(output());
+        run(1);
+        mirror_.download(output());
+        return {pattern_of(tasks_.front()).mismatch_in(output().as<double>())};
+    }
+
+private:
+    [[nodiscard]] const FieldView& input() const { return arena_.fields()[0]; }
+    [[nodiscard]] const FieldView& output() const { return arena_.fields()[1]; }
+
+    Arena arena_;
+    Mirror mirror_;
+};
+
+Plan plan_of(const Job& job, const gpu::Device& device, const StreamTask& task) {
+    const auto shapes = shapes_of(task);
+    Plan plan;
+    plan.parameters = {{"stores", name_of(task.stores)}, {"block", task.block[0]}};
+    plan.traffic = {.read = shapes[0].bytes(), .written = shapes[1].bytes()};
+    plan.memory = Arena::bytes_for(shapes);
+    plan.build = [&job, &device, task] {
+        std::unique_ptr<Instance> instance;
+        job.world.together([&] { instance = std::make_unique<GpuStream>(device, task); });
+        return instance;
+    };
+    return plan;
+}
+
+} // namespace
+
+std::vector<Plan> gpu_limit_plans(const Job& job, const gpu::Device& device, const Traffic& traffic) {
+    const auto [reads, writes] = mix_of(traffic);
+    std::vector<Plan> plans;
+    for (const Stores stores : {Stores::normal, Stores::streaming})
+        for (const Index threads : {128, 512}) {
+            StreamTask task{.reads = reads, .writes = writes, .block = {threads, 1, 1}, .stores = stores};
+            task.pieces =
+                std::max<Index>(traffic.bytes() / ((reads + writes) * task.line() * Bytes{sizeof(double)}), 1);
+            plans.push_back(plan_of(job, device, task));
+        }
+    return plans;
+}
+
+} // namespace torusbench

@@ -124,7 +124,7 @@ void Outputs::add(GroupRecords group) {
     if (!group.front().measured.problem.field_file.empty()) met_in_file_ = group.front().met_in_file;
     noisy_cases_ += std::ranges::count_if(group, &CaseRecord::noisy);
     for (const CaseRecord& record : group)
-        for (std::size_t n = 0; n < run_.events.size(); ++n) {
+        for (std::size_t n = 0; n < record.counters.size(); ++n) {
             const Event& event = record.counters[n].event;
             const std::string problem = event.name + " is missing from some cases: " + event.unavailable;
             if (event.unavailable != run_.events[n].unavailable && std::ranges::count(counter_problems_, problem) == 0)

@@ -17,7 +17,7 @@ TEST_CASE_METHOD(Program,
         run("list --json", 1, hidden).out)["workloads"]["nabla4"]["unavailable"]["structured-gpu-kloop"];
     CHECK_THAT(reason, mentions("CUDA"));
     CHECK(occurrences(run("list", 1, hidden).out, "unavailable: " + reason) == 4);
-    CHECK(measure("--tile 4x4 --levels 2 --variant structured-*e,structured-ifirst", 1, hidden).size() == 1);
+    CHECK(measure("--tile 4x4 --levels 2 --variant *-gpu-*,structured-ifirst", 1, hidden).size() == 1);
     const Outcome named = run("--tile 4x4 --variant structured-gpu-naive", 2, hidden);
     CHECK(named.code == 2);
     CHECK_THAT(named.err, mentions("structured-gpu-naive cannot run"));

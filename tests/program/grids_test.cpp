@@ -32,7 +32,8 @@ TEST_CASE_METHOD(Program, "a table that was made slower is named wherever it is 
 
 TEST_CASE_METHOD(Program,
                  "variants that cannot run for one reason share a warning, and a foreign one is no misspelling") {
-    CHECK(occurrences(run("--grid sphere:R2B0 --variant *structured*,periodic* --dry-run").err, "passed-over") == 1);
+    CHECK(occurrences(run("--grid sphere:R2B0 --variant *structured-?first*,periodic* --dry-run").err, "passed-over") ==
+          1);
     CHECK_THAT(run("--workload diffusion --variant hybrid-kfirst-simd").err,
                mentions("of nabla4, but not of diffusion"));
 }

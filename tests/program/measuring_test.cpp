@@ -96,7 +96,7 @@ TEST_CASE_METHOD(Program, "a dry run lists cases and memory, and writes nothing"
 }
 
 TEST_CASE_METHOD(Program, "list, machine, help and version answer once") {
-    CHECK(Json::parse(run("list --json", 2).out)["workloads"]["nabla4"]["variants"].size() == 15);
+    CHECK(Json::parse(run("list --json", 2).out)["workloads"]["nabla4"]["variants"].size() == 19);
     CHECK_THAT(run("list").out, mentions("nproma=16"));
     CHECK(occurrences(run("--help", 2).out, "--write-fields") == 1);
     CHECK(run("--version").out.starts_with("bench_mpi "));

@@ -35,7 +35,7 @@ void check_variants_agree(const Job& job, const Problem& problem, Dice& dice) {
     const double alone = verdict_of(*plan_of(job, whole, "unstructured-kfirst").build()).checksum;
     CHECK(alone > 0);
     for (const Variant& variant : workload.variants) {
-        if (!variant.name.starts_with("unstructured") && !variant.name.starts_with("hybrid")) continue;
+        if (!variant.is_main_elsewhere) continue;
         Values settings = random_settings(dice, dice.roll(0, 1) == 1);
         settings["order"] = point_order_names()[dice.roll(0, 4)];
         CAPTURE(problem.workload, name_of(problem.grid), problem.levels, job.threads, variant.name, to_text(settings));

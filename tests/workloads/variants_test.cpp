@@ -79,7 +79,7 @@ TEST_CASE("a strided variant and its baseline get the same tuning, chosen by the
     const Job job(world(), node(), 1);
     for (const Index side : {3, 4000})
         for (const Variant& variant : workload_named("nabla4").variants) {
-            if (!variant.name.starts_with("structured")) continue;
+            if (!matches_glob("structured-?first*", variant.name)) continue;
             const Problem problem = problem_on({GridChoice::Kind::tile, {side, side}, ""}, 16);
             const Plan own = plan_of(job, problem, variant.name);
             const Plan baseline = plan_of(job, problem, variant.lineage.baseline);

@@ -48,10 +48,7 @@ std::vector<Parameter> gpu_parameters(bool has_loop) {
     return all;
 }
 
-Planned plan_on_gpu(const Job& job, const Setup& setup, bool has_loop, Plan plan) {
-    const auto chosen = choose_gpu(job);
-    if (const auto* refusal = std::get_if<Refusal>(&chosen)) return *refusal;
-    const auto& choice = std::get<GpuChoice>(chosen);
+Planned plan_on_gpu(const Job& job, const Setup& setup, const GpuChoice& choice, bool has_loop, Plan plan) {
     const Case& wanted = setup.wanted;
     const gpu::Nabla4Task shape{
         .arguments = {},

@@ -63,6 +63,8 @@ std::optional<Refusal> refusal_of(const Setup& setup) {
 
 Planned plan_mesh_case(const Recipe& recipe, const Style& style, const Case& wanted, const Job& job,
                        DomainCache& domains, const NamedStrategy& strategy) {
+    const auto gpu_choice = style.is_on_gpu() ? choose_gpu(job) : GpuChoice{};
+    if (const auto* refusal = std::get_if<Refusal>(&gpu_choice)) return *refusal;
     const Problem& problem = wanted.problem;
     auto domain = domains.get(job.world, problem, Recipe::reach);
     if (const auto refusal = style.refusal(recipe, wanted, *domain)) return *refusal;
@@ -121,7 +123,8 @@ Planned plan_mesh_case(const Recipe& recipe, const Style& style, const Case& wan
     plan.communicates = plan.consumes_input = wanted.times_halo();
     plan.has_phases = wanted.times_halo() || (recipe.stages.size() > 1 && !style.fused);
     plan.overlaps = setup.overlaps();
-    if (style.is_on_gpu()) return plan_on_gpu(job, setup, style.gpu == GpuKernel::kloop, plan);
+    if (style.is_on_gpu())
+        return plan_on_gpu(job, setup, std::get<GpuChoice>(gpu_choice), style.gpu == GpuKernel::kloop, plan);
     plan.build = [&job, setup, strategy] { return build_mesh_instance(job, setup, strategy); };
     return plan;
 }

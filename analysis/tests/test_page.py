@@ -55,6 +55,14 @@ def test_real_results_of_several_workloads_make_one_page(bench_mpi, report, tmp_
     assert report("compare", "a.jsonl", "a.jsonl")[0] == 0
 
 
+def test_a_wavefront_has_its_steps_and_wait_in_the_table_and_is_no_halo_exchange(bench_mpi, report, tmp_path):
+    bench_mpi("--workload advection --size 128x128 --variant jacobi --samples 1 --output a.jsonl")
+    assert report(tmp_path)[0] == 0
+    page = (tmp_path / "report.html").read_text()
+    assert all(part in page for part in (">608<", "GFLOP/s", "waiting for the pipeline"))
+    assert "Halo time" not in page
+
+
 PROBE = """<script>addEventListener("load", () => {
   const click = (name) => [...document.querySelectorAll("th button")].find((b) => b.textContent === name).click();
   const order = () => [...document.querySelectorAll("tbody tr")].map((row) => row.cells[0].textContent).join(" ");

@@ -179,8 +179,8 @@ std::optional<std::string> memory_shortage(const Job& job, const Study& study, i
     const auto available = static_cast<double>(available_memory());
     std::optional<std::string> shortage;
     if (needed > available)
-        shortage = fmt::format("too little memory: {} needs {} on {}, where {} is available. Use a smaller grid, "
-                               "fewer levels or more nodes",
+        shortage = fmt::format("too little memory: {} needs {} on {}, where {} is available. Use a smaller problem "
+                               "or more nodes",
                                largest, format_bytes(needed), job.place().host, format_bytes(available));
     return job.world.first_of(shortage);
 }

@@ -115,7 +115,7 @@ struct StreamThread {
             sum = {sum[0] + pair[0], sum[1] + pair[1]};
         }
         TORUSBENCH_NO_UNROLL
-        for (Index n = 0; n < task.writes; ++n) store_pair(sum, to + n * line);
+        for (Index n = 0; n < task.writes; ++n) store_pair(sum, to + n * line, task.stores);
     }
 
 private:
@@ -128,12 +128,14 @@ private:
 #endif
     }
 
-    TORUSBENCH_INLINE void store_pair(const std::array<double, 2>& pair, double* to) const {
+    TORUSBENCH_INLINE static void store_pair(const std::array<double, 2>& pair, double* to,
+                                             [[maybe_unused]] Stores stores) {
 #ifdef __CUDA_ARCH__
-        if (task.stores == Stores::streaming)
+        // An assignment would become two narrow stores.
+        if (stores == Stores::streaming)
             __stcs(reinterpret_cast<double2*>(to), {pair[0], pair[1]});
         else
-            *reinterpret_cast<double2*>(to) = {pair[0], pair[1]};
+            __stwb(reinterpret_cast<double2*>(to), {pair[0], pair[1]});
 #else
         to[0] = pair[0];
         to[1] = pair[1];

@@ -14,7 +14,12 @@ void Crew::under_load(const std::function<void()>& work, Instance* corunner, Eff
     const auto corun = [&] {
         if (role() != Role::corunner) return;
         constexpr double dwarfs_polling = 2e-4;
-        const double seconds = seconds_of([&] { corunner->run(calls); });
+        const double seconds = seconds_of([&] {
+            for (int call = 0; call < calls; ++call) {
+                corunner->reset(); // or a solver would find its work done
+                corunner->run(1);
+            }
+        });
         effort = {effort.calls + calls, effort.seconds + seconds};
         if (seconds < dwarfs_polling) calls = std::min(2 * calls, 1 << 20);
     };

@@ -31,6 +31,7 @@ std::vector<Column> columns_of(const RunRecord& run) {
     same_names(
         "ns_per_point bytes_per_second flops_per_second limit_bytes_per_second limit_fraction max_error checksum");
     columns.push_back({"corunner_bytes_per_second", root / "corunners" / "bytes_per_second"});
+    columns.push_back({"steps", root / "details" / "steps"});
     const auto of_exchanges = [&](const std::string& name) {
         columns.push_back({"halo_" + name, root / "details" / "exchanges" / name});
     };

@@ -45,7 +45,7 @@ void Wavefront::expect(const Face& face) {
     if (has_left != 0) receive(face);
 }
 
-void Wavefront::compute(const Wave& wave, const std::function<void(Index)>& body) {
+void Wavefront::compute(const Wave& wave, const std::function<void(Index)>& body) const {
     on_each_thread(job_.threads, [&](int thread) {
         for (const Index block : wave.blocks[thread]) body(block);
     });

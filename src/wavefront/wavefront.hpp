@@ -36,7 +36,7 @@ private:
 
     void await(const std::vector<Face>& faces);
     void expect(const Face& face);
-    void compute(const Wave& wave, const std::function<void(Index)>& body);
+    void compute(const Wave& wave, const std::function<void(Index)>& body) const;
     void receive(const Face& face);
     void send(const Face& face);
 

@@ -19,10 +19,11 @@ BoxPartition cut(const Triple& size, bool cuts_x, Index parts) {
             best = partition;
     }
     if (!best)
-        throw bad_input(
-            "--size is too small for {}: they cannot share {}. Give more, use fewer ranks, or add --mode replicate",
-            counted(parts, "rank"),
-            cuts_x ? fmt::format("{}x{} columns in rectangles", size[0], size[1]) : counted(size[1], "computed row"));
+        throw bad_input("the box is too small for {}: they cannot share {}. Give a larger one, use fewer ranks, or add "
+                        "--mode replicate",
+                        counted(parts, "rank"),
+                        cuts_x ? fmt::format("{}x{} columns in rectangles", size[0], size[1])
+                               : counted(size[1], "computed row"));
     return *best;
 }
 

@@ -45,6 +45,7 @@ TEST_CASE("a co-runner works from before the measured work until after it, and i
     CHECK((all[0].size() == 1 && all[1].size() >= 300 && all[2].empty()));
     CHECK(all[1].front() < all[0].front());
     CHECK(effort.calls == calls_made);
+    CHECK(corunner.resets == calls_made);
     CHECK(effort.seconds >= 1e-3 * calls_made);
 }
 

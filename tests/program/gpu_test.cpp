@@ -37,7 +37,8 @@ TEST_CASE_METHOD(Program,
     }
     CHECK(number(all[2]["speedup"]["loaded"]["ratio"]) > 0);
     CHECK_THAT(records().front()["warnings"].dump(), mentions("shared-gpu"));
-    CHECK(run("--tile 6x6 --variant structured-gpu-naive --halo isend").code == 2);
+    CHECK_THAT(run("--tile 6x6 --variant structured-gpu-naive --halo isend").err,
+               mentions("cannot run: the GPU variants"));
 }
 
 TEST_CASE_METHOD(Program, "the GPU variants verify on a real device", "[.gpu]") {

@@ -54,7 +54,7 @@ TEST_CASE("a GPU variant refuses what it cannot do") {
             .reason;
     };
     CHECK_THAT(reason({{"halo", "isend"}}), mentions("time no exchange"));
-    CHECK_THAT(reason({{"block_edges", 64}}), mentions("64x3x4 has more than 512"));
+    CHECK_THAT(reason({{"block_edges", 64}}), mentions("block_levels=4, whose product is over 512"));
     problem.cache = CacheState::cold;
     CHECK_THAT(reason({}), mentions("--cache warm"));
     problem = problem_on({GridChoice::Kind::tile, {600, 600}, ""}, 80);

@@ -17,7 +17,7 @@ Triple size_of(const Problem& problem, const Job& job) {
         size = {side, side, 1};
     }
     if (size[2] != 1 || std::min(size[0], size[1]) < 2 || std::max(size[0], size[1]) > limits::advection_side)
-        throw bad_input("advection needs a --size NXxNY with sides from 2 to {}, not {}", limits::advection_side,
+        throw bad_input("advection needs a box of NXxNY with sides from 2 to {}, not {}", limits::advection_side,
                         size_text(size));
     return size;
 }

@@ -1,5 +1,6 @@
 #include "workloads/gpu/limit.hpp"
 
+#include "core/arena.hpp"
 #include "workloads/gpu/instance.hpp"
 #include "workloads/gpu/mirror.hpp"
 #include "workloads/stream/pattern.hpp"
@@ -21,11 +22,10 @@ std::vector<FieldShape> shapes_of(const StreamTask& task) {
 class GpuStream final : public GpuInstance<StreamTask> {
 public:
     GpuStream(const gpu::Device& device, StreamTask task)
-        : GpuInstance(device), arena_(shapes_of(task)), mirror_(device, arena_.bytes()) {
+        : GpuInstance(device), arena_(shapes_of(task)), mirror_(device) {
         pattern_of(task).fill_input(input().as<double>());
-        mirror_.upload(input());
-        task.input = mirror_.on_device(input()).as<double>();
-        task.output = mirror_.on_device(output()).as<double>();
+        task.input = mirror_.upload(input()).as<double>();
+        task.output = mirror_.upload(output()).as<double>();
         tasks_ = {task};
     }
 

@@ -1,25 +1,30 @@
 #pragma once
 
-#include "core/arena.hpp"
+#include "core/field.hpp"
 #include "gpu/device.hpp"
+
+#include <map>
 
 namespace torusbench {
 
-/// A copy of an arena's bytes on a device.
+/// Copies of fields on a device. Each has an allocation of its own, which aligns it and lets a sanitizer see its ends.
 class Mirror {
 public:
-    Mirror(const gpu::Device& device, std::span<const std::byte> bytes)
-        : device_(device), host_(bytes.data()), memory_(device.allocate(std::ssize(bytes))) {
-        device.upload(bytes, memory_.get());
-    }
+    explicit Mirror(const gpu::Device& device) : device_(device) {}
 
-    [[nodiscard]] FieldView on_device(FieldView field) const {
-        field.data = memory_.get() + (field.as<std::byte>() - host_);
+    /// Gives the copy.
+    FieldView upload(FieldView field) {
+        if (field.bytes() == 0) return field;
+        gpu::Memory& memory = copies_[field.data];
+        if (!memory) memory = device_.allocate(field.bytes());
+        device_.upload(bytes_in(field), memory.get());
+        field.data = memory.get();
         return field;
     }
 
-    void upload(const FieldView& field) const { device_.upload(bytes_in(field), on_device(field).as<std::byte>()); }
-    void download(const FieldView& field) const { device_.download(on_device(field).as<std::byte>(), bytes_in(field)); }
+    void download(const FieldView& field) const {
+        if (field.bytes() > 0) device_.download(copies_.at(field.data).get(), bytes_in(field));
+    }
 
 private:
     static std::span<std::byte> bytes_in(const FieldView& field) {
@@ -27,8 +32,7 @@ private:
     }
 
     const gpu::Device& device_;
-    const std::byte* host_;
-    gpu::Memory memory_;
+    std::map<const void*, gpu::Memory> copies_;
 };
 
 } // namespace torusbench

@@ -33,15 +33,10 @@ std::vector<gpu::EdgeRows> rows_of(const Setup& setup, const Mesh& mesh, Index b
 class GpuNabla4 final : public GpuInstance<gpu::Nabla4Task> {
 public:
     GpuNabla4(const Job& job, Setup setup, const gpu::Device& device, gpu::Nabla4Task task)
-        : GpuInstance(device), job_(job), setup_(std::move(setup)) {
+        : GpuInstance(device), job_(job), setup_(std::move(setup)), mirror_(device) {
         job.world.together([&] { fields_ = std::make_unique<Fields>(setup_); });
         make_exchange(job, setup_, *fields_, setup_.input_halo(), set_up_strategy())->run();
-        job.world.together([&] { mirror_ = std::make_unique<Mirror>(device, fields_->bytes()); });
-
-        StencilArguments& arguments = task.arguments = fields_->arguments_of(setup_.recipe.stages.front());
-        for (auto* fields : {&arguments.gathered, &arguments.local, &arguments.outputs})
-            for (FieldView& field : *fields) field = mirror_->on_device(field);
-        for (FieldView* array : {&arguments.coefficients, &arguments.table}) *array = mirror_->on_device(*array);
+        job.world.together([&] { task.arguments = uploaded(fields_->arguments_of(setup_.recipe.stages.front())); });
         for (const gpu::EdgeRows& edges : rows_of(setup_, fields_->mesh(), task.block[0]))
             tasks_.emplace_back(task).edges = edges;
     }
@@ -50,9 +45,9 @@ public:
         const FieldView& output = (*fields_)[setup_.recipe.outputs().front()];
         for (const Range edges : fields_->mesh().needed(0))
             fill(output, edges, std::numeric_limits<double>::quiet_NaN());
-        mirror_->upload(output);
+        mirror_.upload(output);
         run(1);
-        mirror_->download(output);
+        mirror_.download(output);
         Verdict verdict = compare_with_reference(setup_, *fields_);
         verdict.details = {{"table_bytes_per_rank", table_bytes(setup_, {}, 0)}};
         return verdict;
@@ -61,10 +56,17 @@ public:
     void write_fields(const std::string& path) override { write_field_file(job_.world, path, setup_, *fields_); }
 
 private:
+    StencilArguments uploaded(StencilArguments arguments) {
+        for (auto* fields : {&arguments.gathered, &arguments.local, &arguments.outputs})
+            for (FieldView& field : *fields) field = mirror_.upload(field);
+        for (FieldView* array : {&arguments.coefficients, &arguments.table}) *array = mirror_.upload(*array);
+        return arguments;
+    }
+
     const Job& job_;
     Setup setup_;
     std::unique_ptr<Fields> fields_;
-    std::unique_ptr<Mirror> mirror_;
+    Mirror mirror_;
 };
 
 } // namespace

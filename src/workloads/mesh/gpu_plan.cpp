@@ -15,8 +15,10 @@ std::optional<Refusal> refusal_of(const Setup& setup, const Triple& block, const
     if (wanted.problem.cache != CacheState::warm)
         return Refusal{"--cache cold and step are states of the CPU's caches. Use --cache warm"};
     if (volume_of(block) > gpu::most_threads)
-        return Refusal{fmt::format("a GPU's block of {} has more than {} threads", size_text(block), gpu::most_threads),
-                       true};
+        return Refusal{
+            fmt::format("{} cannot have block_edges={} block_rows={} block_levels={}, whose product is over {}",
+                        wanted.variant, block[0], block[1], block[2], gpu::most_threads),
+            true};
     if (setup.room.points[Location::vertex] > limits::table_entries)
         return Refusal{"a GPU numbers a rank's vertices with 32 bits; use more ranks"};
     const auto needed = static_cast<double>(choice.ranks_on_it * Arena::bytes_for(setup.shapes()));

@@ -18,7 +18,7 @@ Triple size_of(const Case& wanted, const Job& job) {
         size.fill(grid.footprint > 0 ? side_for_footprint(wanted.problem, job, per_cell, 3) : 16);
     }
     if (size[0] + size[1] + size[2] > limits::sweep_sides)
-        throw bad_input("the sides of a sweep's --size may add up to {}, which {} exceeds", limits::sweep_sides,
+        throw bad_input("the sides of a sweep's box may add up to {}, which {} exceeds", limits::sweep_sides,
                         size_text(size));
     return size;
 }

@@ -43,4 +43,4 @@ def halo_phases(cases: Sequence[Case], look: Look) -> Iterator[Chart]:
         [Column("time per call (\u00b5s)", _draw)],
         {label: Patch(facecolor=colour, hatch=hatch, edgecolor=INK) for label, colour, hatch in PHASES.values()},
         size_of=lambda case: sum(_microseconds(case)),
-    ).draw([case for case in cases if case.first.exchange], look)
+    ).draw([case for case in cases if case.first.exchange and case.first.pipeline_share is None], look)

@@ -80,8 +80,11 @@ void Wavefront::finish() {
 bool Wavefront::finish_with_any(bool condition) {
     if (!share_) return condition;
     finish();
-    pipeline_.seconds.late += seconds_of([&] { condition = job_.world.max(condition ? 1 : 0) > 0; });
-    return condition;
+    int any = condition ? 1 : 0;
+    // It waits as a solver would. The communicator's own reductions give up the core.
+    pipeline_.seconds.late +=
+        seconds_of([&] { check_mpi(MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_MAX, job_.world.handle())); });
+    return any != 0;
 }
 
 Phases Wavefront::phases_of(const std::string& name, const std::function<void()>& call) {

@@ -6,6 +6,7 @@ option(TORUSBENCH_MPI "Build bench_mpi, and not only the modules that need no MP
 option(TORUSBENCH_CUDA "Build the GPU variants, which need nvcc" OFF)
 option(TORUSBENCH_TESTS "Build the tests, which need Catch2" OFF)
 option(TORUSBENCH_FUZZER "Build the libFuzzer target of the stencil parser, which needs Clang" OFF)
+option(TORUSBENCH_UNITY "Compile the files of a folder as one unit, which is quicker" ON)
 option(TORUSBENCH_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -27,6 +28,7 @@ if(TORUSBENCH_FUZZER)
 endif()
 
 include(cmake/dependencies.cmake)
+include(cmake/units.cmake)
 if(TORUSBENCH_CUDA)
   include(cmake/cuda.cmake)
 endif()

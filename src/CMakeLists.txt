@@ -7,6 +7,7 @@ function(add_module name)
   if(sources)
     add_library(torusbench_${name} STATIC ${sources})
     target_link_libraries(torusbench_${name} PUBLIC ${module_USES} PRIVATE ${module_LIBRARIES})
+    compile_by_folder(torusbench_${name})
   else()
     add_library(torusbench_${name} INTERFACE)
     target_link_libraries(torusbench_${name} INTERFACE ${module_USES})
@@ -20,10 +21,12 @@ add_module(grid USES core)
 add_module(report USES core LIBRARIES nlohmann_json::nlohmann_json)
 target_compile_options(torusbench_report PRIVATE -O1) # never timed, and quicker to build
 add_module(kernels USES core LIBRARIES external::hwy)
+# In a large unit, one kernel would change how the compiler treats another.
+set_target_properties(torusbench_kernels PROPERTIES UNITY_BUILD OFF)
 add_module(gpu USES kernels LIBRARIES ${cuda_libraries})
 target_sources(torusbench_gpu PRIVATE gpu/backends/$<IF:$<BOOL:${TORUSBENCH_CUDA}>,cuda.cu,without_cuda.cpp>)
 add_module(stencil USES core LIBRARIES ${CMAKE_DL_LIBS})
-set_property(SOURCE stencil/compiler.cpp PROPERTY COMPILE_DEFINITIONS TORUSBENCH_CXX="${CMAKE_CXX_COMPILER}")
+target_compile_definitions(torusbench_stencil PRIVATE TORUSBENCH_CXX="${CMAKE_CXX_COMPILER}")
 
 # The built-in stencils are files like a user's, whose text goes into the program.
 file(GLOB stencil_files CONFIGURE_DEPENDS stencil/built-in/*.stencil)

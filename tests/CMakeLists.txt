@@ -12,6 +12,7 @@ function(add_test_program folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE ${ARGN})
+  compile_by_folder(${folder}_tests)
 endfunction()
 
 # Tests that need something from the machine have a hidden tag such as [.real-data], and an entry of their own,

@@ -9,7 +9,7 @@
 namespace torusbench {
 namespace {
 
-void check(int status) {
+void check_classic(int status) {
     if (status != NC_NOERR) throw bad_input("is truncated, damaged or not NetCDF ({})", ncmpi_strerror(status));
 }
 
@@ -23,14 +23,14 @@ class ClassicBackend final : public NetcdfBackend {
 public:
     explicit ClassicBackend(const std::string& path)
         : file_bytes_(static_cast<double>(std::filesystem::file_size(path))) {
-        check(ncmpi_open(MPI_COMM_SELF, path.c_str(), NC_NOWRITE, MPI_INFO_NULL, &file_));
-        check(ncmpi_begin_indep_data(file_));
+        check_classic(ncmpi_open(MPI_COMM_SELF, path.c_str(), NC_NOWRITE, MPI_INFO_NULL, &file_));
+        check_classic(ncmpi_begin_indep_data(file_));
     }
     ~ClassicBackend() override { ncmpi_close(file_); }
 
     [[nodiscard]] std::vector<NetcdfVariable> variables() const override {
         int count = 0;
-        check(ncmpi_inq_nvars(file_, &count));
+        check_classic(ncmpi_inq_nvars(file_, &count));
         std::vector<NetcdfVariable> all(count);
         for (int id = 0; id < count; ++id) all[id] = describe(id);
         return all;
@@ -47,7 +47,7 @@ public:
     void read(int variable, std::span<const Index> start, std::span<const Index> count, double* values) const override {
         const std::vector<MPI_Offset> starts(start.begin(), start.end());
         const std::vector<MPI_Offset> counts(count.begin(), count.end());
-        check(ncmpi_get_vara_double(file_, variable, starts.data(), counts.data(), values));
+        check_classic(ncmpi_get_vara_double(file_, variable, starts.data(), counts.data(), values));
     }
 
 private:
@@ -55,18 +55,18 @@ private:
         std::array<char, NC_MAX_NAME + 1> name{};
         int rank = 0;
         nc_type type = NC_NAT;
-        check(ncmpi_inq_varndims(file_, id, &rank));
+        check_classic(ncmpi_inq_varndims(file_, id, &rank));
         std::vector<int> dimensions(rank);
-        check(ncmpi_inq_var(file_, id, name.data(), &type, nullptr, dimensions.data(), nullptr));
+        check_classic(ncmpi_inq_var(file_, id, name.data(), &type, nullptr, dimensions.data(), nullptr));
         NetcdfVariable variable{name.data(), id, {}, {}, type == NC_FLOAT ? ValueType::float32 : ValueType::float64};
         for (const int dimension : dimensions) {
             MPI_Offset size = 0;
-            check(ncmpi_inq_dim(file_, dimension, name.data(), &size));
+            check_classic(ncmpi_inq_dim(file_, dimension, name.data(), &size));
             variable.dimensions.emplace_back(name.data());
             variable.sizes.push_back(size);
         }
         int unlimited = -1;
-        check(ncmpi_inq_unlimdim(file_, &unlimited));
+        check_classic(ncmpi_inq_unlimdim(file_, &unlimited));
         check_within_file(variable, bytes_of_type(type), rank > 0 && dimensions[0] == unlimited);
         return variable;
     }
@@ -75,8 +75,8 @@ private:
     void check_within_file(const NetcdfVariable& variable, Bytes value_bytes, bool has_records) const {
         MPI_Offset offset = 0;
         MPI_Offset record_bytes = 0;
-        check(ncmpi_inq_varoffset(file_, variable.id, &offset));
-        check(ncmpi_inq_recsize(file_, &record_bytes));
+        check_classic(ncmpi_inq_varoffset(file_, variable.id, &offset));
+        check_classic(ncmpi_inq_recsize(file_, &record_bytes));
         const Index records = has_records ? variable.sizes[0] : 1;
         auto bytes = static_cast<double>(value_bytes); // a damaged header may overflow an integer
         for (std::size_t axis = has_records ? 1 : 0; axis < variable.sizes.size(); ++axis)
@@ -96,7 +96,7 @@ private:
 
 std::unique_ptr<NetcdfBackend> open_classic(const std::string& path) {
     int format = 0;
-    check(ncmpi_inq_file_format(path.c_str(), &format));
+    check_classic(ncmpi_inq_file_format(path.c_str(), &format));
     if (format == NC_FORMAT_NETCDF4 || format == NC_FORMAT_NETCDF4_CLASSIC) return nullptr;
     return std::make_unique<ClassicBackend>(path);
 }

@@ -8,18 +8,18 @@
 namespace torusbench {
 namespace {
 
-void check(int status) {
+void check_netcdf4(int status) {
     if (status != NC_NOERR) throw bad_input("is truncated or damaged ({}). Copy it again", nc_strerror(status));
 }
 
 class Netcdf4Backend final : public NetcdfBackend {
 public:
-    explicit Netcdf4Backend(const std::string& path) { check(nc_open(path.c_str(), NC_NOWRITE, &file_)); }
+    explicit Netcdf4Backend(const std::string& path) { check_netcdf4(nc_open(path.c_str(), NC_NOWRITE, &file_)); }
     ~Netcdf4Backend() override { nc_close(file_); }
 
     [[nodiscard]] std::vector<NetcdfVariable> variables() const override {
         int count = 0;
-        check(nc_inq_nvars(file_, &count));
+        check_netcdf4(nc_inq_nvars(file_, &count));
         std::vector<NetcdfVariable> all(count);
         for (int id = 0; id < count; ++id) all[id] = describe(id);
         return all;
@@ -36,7 +36,7 @@ public:
     void read(int variable, std::span<const Index> start, std::span<const Index> count, double* values) const override {
         const std::vector<std::size_t> starts(start.begin(), start.end());
         const std::vector<std::size_t> counts(count.begin(), count.end());
-        check(nc_get_vara_double(file_, variable, starts.data(), counts.data(), values));
+        check_netcdf4(nc_get_vara_double(file_, variable, starts.data(), counts.data(), values));
     }
 
 private:
@@ -45,11 +45,11 @@ private:
         std::array<int, NC_MAX_VAR_DIMS> dimensions{};
         int rank = 0;
         nc_type type = NC_NAT;
-        check(nc_inq_var(file_, id, name.data(), &type, &rank, dimensions.data(), nullptr));
+        check_netcdf4(nc_inq_var(file_, id, name.data(), &type, &rank, dimensions.data(), nullptr));
         NetcdfVariable variable{name.data(), id, {}, {}, type == NC_FLOAT ? ValueType::float32 : ValueType::float64};
         for (int axis = 0; axis < rank; ++axis) {
             std::size_t size = 0;
-            check(nc_inq_dim(file_, dimensions[axis], name.data(), &size));
+            check_netcdf4(nc_inq_dim(file_, dimensions[axis], name.data(), &size));
             variable.dimensions.emplace_back(name.data());
             variable.sizes.push_back(static_cast<Index>(size));
         }

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void check(int status) {
+void check_written(int status) {
     if (status != NC_NOERR) throw failure("{}", ncmpi_strerror(status));
 }
 
@@ -42,13 +42,13 @@ private:
 void put_attributes(int file, int variable, const Values& attributes) {
     for (const auto& [name, value] : attributes) {
         if (const auto* text = std::get_if<std::string>(&value)) {
-            check(ncmpi_put_att_text(file, variable, name.c_str(), std::ssize(*text), text->data()));
+            check_written(ncmpi_put_att_text(file, variable, name.c_str(), std::ssize(*text), text->data()));
         } else if (const auto* real = std::get_if<double>(&value)) {
             nc_type type = NC_DOUBLE;
-            if (variable != NC_GLOBAL) check(ncmpi_inq_vartype(file, variable, &type));
-            check(ncmpi_put_att_double(file, variable, name.c_str(), type, 1, real));
+            if (variable != NC_GLOBAL) check_written(ncmpi_inq_vartype(file, variable, &type));
+            check_written(ncmpi_put_att_double(file, variable, name.c_str(), type, 1, real));
         } else {
-            check(ncmpi_put_att_long(file, variable, name.c_str(), NC_INT, 1, &std::get<Index>(value)));
+            check_written(ncmpi_put_att_long(file, variable, name.c_str(), NC_INT, 1, &std::get<Index>(value)));
         }
     }
 }
@@ -58,12 +58,12 @@ void define(int file, const VariableDefinition& variable) {
     for (const Dimension& dimension : variable.dimensions) {
         int& id = dimensions.emplace_back();
         if (ncmpi_inq_dimid(file, dimension.name.c_str(), &id) != NC_NOERR)
-            check(ncmpi_def_dim(file, dimension.name.c_str(), dimension.size, &id));
+            check_written(ncmpi_def_dim(file, dimension.name.c_str(), dimension.size, &id));
     }
     constexpr std::array types{NC_FLOAT, NC_DOUBLE, NC_INT};
     int id = 0;
-    check(ncmpi_def_var(file, variable.name.c_str(), types[static_cast<std::size_t>(variable.type)],
-                        static_cast<int>(dimensions.size()), dimensions.data(), &id));
+    check_written(ncmpi_def_var(file, variable.name.c_str(), types[static_cast<std::size_t>(variable.type)],
+                                static_cast<int>(dimensions.size()), dimensions.data(), &id));
     put_attributes(file, id, variable.attributes);
 }
 
@@ -78,7 +78,7 @@ void put(int file, int variable, std::span<const Dimension> dimensions, Index ro
         for (++end; end < points.size() && end - first < longest && points[end] == points[end - 1] + 1;) ++end;
         start.back() = points[first];
         count.back() = static_cast<MPI_Offset>(end - first);
-        check(ncmpi_put_vara_double(file, variable, start.data(), count.data(), &values[first]));
+        check_written(ncmpi_put_vara_double(file, variable, start.data(), count.data(), &values[first]));
     }
 }
 
@@ -97,19 +97,19 @@ void write_here(const Communicator& ranks, const std::string& name, std::span<co
     const bool large = std::ranges::any_of(variables, [](const auto& v) { return bytes_of(v) > largest_in_cdf2; });
     int file = -1;
     ranks.together([&] {
-        check(
+        check_written(
             ncmpi_create(ranks.handle(), name.c_str(), large ? NC_64BIT_DATA : NC_64BIT_OFFSET, MPI_INFO_NULL, &file));
     });
     try {
         ranks.together([&] {
             put_attributes(file, NC_GLOBAL, attributes);
             for (const VariableDefinition& variable : variables) define(file, variable);
-            check(ncmpi_enddef(file));
-            check(ncmpi_begin_indep_data(file));
+            check_written(ncmpi_enddef(file));
+            check_written(ncmpi_begin_indep_data(file));
         });
         ranks.on_root([&] {
             MPI_Offset last = 0;
-            check(ncmpi_inq_varoffset(file, static_cast<int>(variables.size()) - 1, &last));
+            check_written(ncmpi_inq_varoffset(file, static_cast<int>(variables.size()) - 1, &last));
             reserve(name, last + bytes_of(variables.back()));
         });
         ranks.together([&] {
@@ -121,7 +121,7 @@ void write_here(const Communicator& ranks, const std::string& name, std::span<co
         ncmpi_close(file);
         throw;
     }
-    ranks.together([&] { check(ncmpi_close(file)); });
+    ranks.together([&] { check_written(ncmpi_close(file)); });
 }
 
 } // namespace

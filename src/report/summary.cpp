@@ -8,7 +8,7 @@
 namespace torusbench {
 namespace {
 
-Names axis_names() { return {"per rank", "levels", "precision", "cache", "active", "co-runner"}; }
+Names sweep_columns() { return {"per rank", "levels", "precision", "cache", "active", "co-runner"}; }
 
 std::string slowdown_of(const Json& record) {
     if (record.at("slowdown").is_null()) return "-";
@@ -49,20 +49,20 @@ void ContentionSummary::add(const std::string& case_line) {
 std::string ContentionSummary::text() const {
     if (!has_slowdown_) return {};
     std::vector<std::size_t> varying;
-    for (std::size_t n = 0; n < axis_names().size(); ++n)
+    for (std::size_t n = 0; n < sweep_columns().size(); ++n)
         if (std::ranges::any_of(entries_,
                                 [&](const Entry& entry) { return entry.axes[n] != entries_.front().axes[n]; }))
             varying.push_back(n);
-    const auto row_of = [&](const Names& axes, const Names& figures) {
+    const auto row_of = [&](const Names& place, const Names& figures) {
         Names row{""};
-        for (const std::size_t n : varying) row.push_back(axes[n]);
+        for (const std::size_t n : varying) row.push_back(place[n]);
         row.insert(row.end(), figures.begin(), figures.end());
         return row;
     };
 
     std::map<std::string, std::map<Values, std::vector<Entry>>> series;
     for (const Entry& entry : entries_) series[entry.variant][entry.parameters].push_back(entry);
-    std::vector<Names> rows{row_of(axis_names(), {"ns/point", "slowdown", "cause"})};
+    std::vector<Names> rows{row_of(sweep_columns(), {"ns/point", "slowdown", "cause"})};
     for (auto& [variant, by_parameters] : series)
         for (auto& [parameters, entries] : by_parameters) {
             rows.push_back({variant + (by_parameters.size() > 1 ? " with " + to_text(parameters) : "")});

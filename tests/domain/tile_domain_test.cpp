@@ -8,12 +8,12 @@
 namespace torusbench::testing {
 namespace {
 
-constexpr Index reach = 2;
+constexpr Index tile_reach = 2;
 
-void check_against(const Connectivity& grid, const GridChoice& choice, Mode mode) {
-    const TileDomain domain({world(), choice, mode}, reach);
+void check_tile_against(const Connectivity& grid, const GridChoice& choice, Mode mode) {
+    const TileDomain domain({world(), choice, mode}, tile_reach);
     const Patch tile = whole(domain.extent());
-    const Patch known = tile.grown(reach, reach);
+    const Patch known = tile.grown(tile_reach, tile_reach);
     for (const Location location : locations) {
         std::vector<Index> own;
         for (const Site& site : sites_in({&tile, 1}, location)) own.push_back(domain.id(location, site));
@@ -43,14 +43,14 @@ TEST_CASE("the ranks own each point once, or each all of them, and know the grid
     const Connectivity renumbered = shuffled(generated, 1);
     world().on_root([&] { write_arrays(scratch / "grid.nc", arrays_of(renumbered)); });
     for (const Mode mode : {Mode::partition, Mode::replicate}) {
-        check_against(generated, {GridChoice::Kind::torus, {23, 31}, ""}, mode);
-        check_against(renumbered, {GridChoice::Kind::file, {}, scratch / "grid.nc"}, mode);
+        check_tile_against(generated, {GridChoice::Kind::torus, {23, 31}, ""}, mode);
+        check_tile_against(renumbered, {GridChoice::Kind::file, {}, scratch / "grid.nc"}, mode);
     }
 }
 
 TEST_CASE("a generated torus of 2^39 edges takes no memory of its size") {
     constexpr Index side = 430'000;
-    const TileDomain domain({world(), {GridChoice::Kind::torus, {side, side}, ""}, Mode::partition}, reach);
+    const TileDomain domain({world(), {GridChoice::Kind::torus, {side, side}, ""}, Mode::partition}, tile_reach);
     CHECK(world().sum(static_cast<double>(domain.owned()[Location::edge])) == 3 * side * side);
 }
 

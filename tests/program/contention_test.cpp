@@ -7,7 +7,7 @@
 namespace torusbench::testing {
 namespace {
 
-const std::string small = "--tile 8x8 --levels 8 --variant structured-kfirst-simd ";
+const std::string tuned_tile = "--tile 8x8 --levels 8 --variant structured-kfirst-simd ";
 
 /// Whatever this machine is, all ranks then share one L3 of 4 MiB.
 const Names one_l3{"env", "HWLOC_SYNTHETIC=pack:1 l3:1(size=4194304) l2:4(size=262144) core:1 pu:1"};
@@ -15,7 +15,7 @@ const Names one_l3{"env", "HWLOC_SYNTHETIC=pack:1 l3:1(size=4194304) l2:4(size=2
 } // namespace
 
 TEST_CASE_METHOD(Program, "active ranks are measured, and a count beyond the node's is passed over") {
-    const Outcome outcome = run(small + "--active 1,2,3,4,all --samples 1 --output result.jsonl", 3, one_l3);
+    const Outcome outcome = run(tuned_tile + "--active 1,2,3,4,all --samples 1 --output result.jsonl", 3, one_l3);
     REQUIRE(outcome.code == 0);
     CHECK_THAT(outcome.err, mentions("--active 4 is more than the 3 ranks"));
     CHECK_THAT(outcome.out, mentions("Where contention starts"));
@@ -27,11 +27,11 @@ TEST_CASE_METHOD(Program, "active ranks are measured, and a count beyond the nod
         CHECK(all[n]["slowdown"].is_null() == (n == 0));
         CHECK(all[n]["checksum"] == all[0]["checksum"]);
     }
-    CHECK(run(small + "--active 4", 3).code == 2);
+    CHECK(run(tuned_tile + "--active 4", 3).code == 2);
 }
 
 TEST_CASE_METHOD(Program, "each co-runner reports its own rate") {
-    const auto all = measure(small + "--corunner thrash,stream,spin,unstructured-ifirst", 3, one_l3);
+    const auto all = measure(tuned_tile + "--corunner thrash,stream,spin,unstructured-ifirst", 3, one_l3);
     REQUIRE(all.size() == 4);
     for (const auto& record : all) {
         const auto& corunners = record["corunners"]["per_rank"];
@@ -42,19 +42,19 @@ TEST_CASE_METHOD(Program, "each co-runner reports its own rate") {
     }
     CHECK(all[0]["corunners"]["per_rank"][0]["bytes"] == 2 << 20);
     CHECK(all[3]["corunners"]["per_rank"][0]["bytes"] == all[3]["bytes"]);
-    CHECK_THAT(run(small + "--corunner spin").err, mentions("needs a second active rank"));
+    CHECK_THAT(run(tuned_tile + "--corunner spin").err, mentions("needs a second active rank"));
 }
 
 TEST_CASE_METHOD(Program, "a case that communicates takes any cache state, but no part of the ranks") {
     for (const char* load : {"--active 1", "--corunner spin"}) {
-        const Outcome outcome = run(small + "--workload diffusion " + load, 2, one_l3);
+        const Outcome outcome = run(tuned_tile + "--workload diffusion " + load, 2, one_l3);
         CHECK(outcome.code == 2);
         CHECK_THAT(outcome.err, mentions("--halo none"));
     }
-    CHECK(measure(small + "--workload diffusion --halo none --corunner spin", 2, one_l3)
+    CHECK(measure(tuned_tile + "--workload diffusion --halo none --corunner spin", 2, one_l3)
               .at(0)["details"]["phases"]
               .size() == 4);
-    const auto all = measure(small + "--workload diffusion --cache warm,cold,step --state 1MiB --threads 2", 2);
+    const auto all = measure(tuned_tile + "--workload diffusion --cache warm,cold,step --state 1MiB --threads 2", 2);
     CHECK((all.at(1)["state_bytes"].is_null() && all.at(2)["state_bytes"] == 1 << 20));
     CHECK(measure("--workload halo --variant rma --tile 8x8 --cache cold,step --state 1MiB", 2).size() == 2);
 }

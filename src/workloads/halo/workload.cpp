@@ -27,7 +27,7 @@ Bytes bytes_of_fields(const Problem& problem) {
 }
 
 /// How the fields' points are numbered, on a tile or on any other part of a grid.
-struct Points {
+struct HaloLayout {
     std::shared_ptr<const Domain> domain;
     Location location;
     Index depth;
@@ -54,7 +54,7 @@ struct Points {
 
 class HaloInstance final : public Instance {
 public:
-    HaloInstance(const Job& job, const Points& points, const std::vector<FieldShape>& shapes,
+    HaloInstance(const Job& job, const HaloLayout& points, const std::vector<FieldShape>& shapes,
                  const NamedStrategy& strategy) {
         HaloFields fields;
         job.world.together([&] {
@@ -102,11 +102,11 @@ Planned plan_exchange(const Case& wanted, const Job& job, DomainCache& domains, 
     const ValueType type = RealTypes(problem.precision).vp;
     const Arrangement arrangement = arrangements.at(find_name(wanted.choice("layout"), layout_names, "layout"));
     const auto domain = domains.get(job.world, problem, depth);
-    const Points points{domain, location, depth,
-                        Storage{.arrangement = arrangement,
-                                .order = usual_order(arrangement, domain->is_lattice()),
-                                .nproma = wanted.integer("nproma"),
-                                .narrowest_value = bytes_of(type)}};
+    const HaloLayout points{domain, location, depth,
+                            Storage{.arrangement = arrangement,
+                                    .order = usual_order(arrangement, domain->is_lattice()),
+                                    .nproma = wanted.integer("nproma"),
+                                    .narrowest_value = bytes_of(type)}};
     const std::vector<FieldShape> shapes(wanted.integer("fields"),
                                          {type, points.storage.layout(points.size(), problem.levels)});
 

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "kernels/lanes.hpp"
+#include "kernels/stencil.hpp"
+
+#include <algorithm>
 
 // Traversals of fields whose columns lie together. For strides, points are numbered per vertex. Coefficients and
 // tables are kfirst too. Table and strided access differ only in their `Columns`.
@@ -107,109 +109,6 @@ struct KfirstPlain {
             for (Index at = point * levels; at < (point + 1) * levels; ++at)
                 operands.compute(weights, shifts, at, at, at - point * levels);
         }
-    }
-};
-
-/// Writes a run of columns as one stream of aligned vectors, whatever the number of levels. A vector that
-/// spans two columns is computed for each, reading past the column's end, and the halves are spliced.
-template <class Stencil, Access access, Stores stores>
-struct KfirstSimd {
-    using Real = typename Stencil::Real;
-    using Results = std::array<Lanes<Real>, Stencil::outputs>;
-    static constexpr Index lanes = simd::lanes<Real>;
-    static constexpr Index line = std::max<Index>(lanes, cache_line / sizeof(Real));
-    /// Vectors that go through the formula side by side, which hides its latency and shares the coefficients.
-    static constexpr int together = line > lanes ? 2 : 1;
-
-    static void run(const StencilArguments& arguments, const Region& region) {
-        for_each_run_of_columns<Stencil, access>(arguments, region, [&](auto columns) { compute(arguments, columns); });
-        simd::finish_stores<stores>();
-    }
-
-    template <class Columns>
-    [[gnu::noinline]] static void compute(const StencilArguments& arguments, Columns columns) {
-        const Operands<Stencil> operands(arguments);
-        const Index levels = operands.levels;
-        const Bytes ahead = arguments.prefetch;
-        const auto* upcoming = static_cast<const typename Stencil::Local*>(arguments.upcoming);
-        const Index run_start = columns.points.begin * levels;
-        Results unfinished{};
-
-        const auto store_within_run = [&](const Results& results, Index at, Index count) TORUSBENCH_INLINE_LAMBDA {
-            TORUSBENCH_UNROLL
-            for (int n = 0; n < Stencil::outputs; ++n)
-                simd::store_lanes<Real>(results[n][0], {std::max<Index>(run_start - at, 0), count},
-                                        operands.outputs[n] + at);
-        };
-
-        const auto column = [&](Index point, const ColumnShifts<Stencil> shifts) TORUSBENCH_INLINE_LAMBDA {
-            const Real* own = operands.coefficients + point * Stencil::coefficients;
-            const auto weights = array_of<Stencil::coefficients>(
-                [&](int n) TORUSBENCH_INLINE_LAMBDA { return Lanes<Real>{simd::broadcast(own[n])}; });
-            simd::prefetch(own, ahead);
-
-            const auto vectors_at = [&]<int count>(Index at) TORUSBENCH_INLINE_LAMBDA {
-                const auto load = [](const auto* from) TORUSBENCH_INLINE_LAMBDA {
-                    return lanes_of<Real, count>(
-                        [&](int n) TORUSBENCH_INLINE_LAMBDA { return simd::load<Real>(from + n * lanes); });
-                };
-                return operands.evaluate(
-                    weights,
-                    [&](const auto* field, int slot)
-                        TORUSBENCH_INLINE_LAMBDA { return load(field + shifts.slots[slot] + at); },
-                    [&](const auto* field) TORUSBENCH_INLINE_LAMBDA { return load(field + at); },
-                    [&](const Real* values) TORUSBENCH_INLINE_LAMBDA { return load(values + (at - point * levels)); });
-            };
-            const auto vector_at = [&](Index at)
-                                       TORUSBENCH_INLINE_LAMBDA { return vectors_at.template operator()<1>(at); };
-            const auto prefetch = [&](Index at) TORUSBENCH_INLINE_LAMBDA {
-                if (upcoming != nullptr) simd::prefetch_to_l2(upcoming + at);
-                if (ahead == 0) return;
-                for (const auto* field : operands.gathered) simd::prefetch(field + shifts.frontier + at, ahead);
-                for (const auto* field : operands.local) simd::prefetch(field + at, ahead);
-                if constexpr (stores == Stores::normal)
-                    for (const auto* field : operands.outputs) simd::prefetch(field + at, ahead);
-            };
-            const auto store = [&]<int count>(const std::array<Lanes<Real, count>, Stencil::outputs>& results,
-                                              Index at) TORUSBENCH_INLINE_LAMBDA {
-                TORUSBENCH_UNROLL
-                for (int n = 0; n < Stencil::outputs * count; ++n)
-                    simd::store<stores, Real>(results[n / count][n % count],
-                                              operands.outputs[n / count] + at + n % count * lanes);
-            };
-
-            const Index end = (point + 1) * levels;
-            const Index earlier = (point * levels) & (lanes - 1);
-            Index at = point * levels - earlier;
-            if (earlier != 0) {
-                const Results own_part = vector_at(at);
-                TORUSBENCH_UNROLL
-                for (int n = 0; n < Stencil::outputs; ++n)
-                    unfinished[n] = {simd::splice<Real>(unfinished[n][0], earlier, own_part[n][0])};
-                if (at + lanes > end) return;
-                if (at >= run_start)
-                    store(unfinished, at);
-                else
-                    store_within_run(unfinished, at, lanes);
-                at += lanes;
-            }
-            for (; at + line <= end; at += line) {
-                prefetch(at);
-                TORUSBENCH_UNROLL
-                for (Index n = 0; n < line; n += together * lanes)
-                    store(vectors_at.template operator()<together>(at + n), at + n);
-            }
-            if (at == end) return;
-            prefetch(at);
-            if constexpr (line > lanes)
-                for (; at + lanes <= end; at += lanes) store(vector_at(at), at);
-            if (at < end) unfinished = vector_at(at);
-        };
-
-        for (Index point = columns.points.begin; point < columns.points.end; ++point)
-            column(point, columns.next(point, levels));
-        const Index run_end = columns.points.end * levels;
-        if (const Index left = run_end & (lanes - 1); left != 0) store_within_run(unfinished, run_end - left, left);
     }
 };
 

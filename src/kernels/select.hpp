@@ -2,7 +2,7 @@
 
 #include "kernels/folded.hpp"
 #include "kernels/ifirst.hpp"
-#include "kernels/kfirst.hpp"
+#include "kernels/kfirst_simd.hpp"
 #include "kernels/nproma.hpp"
 
 // Instantiates all kernels of a stencil, so only that stencil's own source file includes it.

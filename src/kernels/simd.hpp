@@ -157,6 +157,20 @@ TORUSBENCH_INLINE Vector<Real> splice(Vector<Real> low, Index count, Vector<Real
     return hn::IfThenElse(hn::FirstN(Tag<Real>{}, count), low, high);
 }
 
+/// Whether every unaligned vector spans two cache lines, so that `joined` is quicker. It is AVX-512's alone.
+inline constexpr bool can_realign = HWY_ARCH_X86 != 0 && lanes<double> * sizeof(double) == cache_line;
+
+/// The vector that starts `skipped` lanes into `low`, and ends in `high`.
+template <class Real>
+TORUSBENCH_INLINE Vector<Real> joined(Vector<Real> low, Index skipped, Vector<Real> high) {
+    constexpr hn::RebindToSigned<Tag<Real>> tag;
+    const auto chosen = hn::Iota(tag, 0) + hn::Set(tag, skipped);
+    if constexpr (std::is_same_v<Real, double>)
+        return {_mm512_permutex2var_pd(low.raw, chosen.raw, high.raw)};
+    else
+        return {_mm512_permutex2var_ps(low.raw, chosen.raw, high.raw)};
+}
+
 /// For where it matters which of two products the compiler fuses.
 TORUSBENCH_INLINE Vector<double> multiply_add(Vector<double> a, Vector<double> b, Vector<double> c) {
     return hn::MulAdd(a, b, c);

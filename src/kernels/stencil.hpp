@@ -13,7 +13,8 @@
 //   steps[kind][slot]         from a point to its neighbours
 //   gathered, local, outputs, coefficients   how many it has of each
 //   apply(in, coefficients)   the formula, for scalars and vectors alike, which gives an array of the outputs. It loads
-//                             what it needs by in.neighbour(field, slot), in.point(field) and in.level(coefficient).
+//                             what it needs by in.neighbour(field, slot), in.point(field) and in.level(coefficient),
+//                             and each neighbour once.
 
 namespace torusbench {
 

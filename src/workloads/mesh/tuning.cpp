@@ -14,16 +14,16 @@ Bytes column_bytes(const Setup& setup) {
     return setup.levels() * bytes_of(RealTypes(setup.wanted.problem.precision).wp);
 }
 
-/// The widest kfirst block whose reused rows stay in the cache.
+/// The width of even kfirst strips whose reused rows stay in the cache.
 Index kfirst_row(const Setup& setup, const Job& job, Index longest_row) {
     const Bytes column = column_bytes(setup);
     const Index in_l2 = job.places.front().hardware.l2_bytes / column;
-    // Shorter rows cost more than they save.
-    if (!setup.fused) return std::max<Index>(in_l2 / columns_of_a_stage, 32);
-    // A strip recomputes its sides, which below 64 vertices costs more than keeping its rows in the L3.
     const Index in_l3 = job.l3_share / job.threads / column;
-    const Index widest =
-        std::max(in_l2 / columns_of_rings_and_input, std::clamp<Index>(in_l3 / columns_of_rings_and_input, 16, 64));
+    // The reused rows get a third of the L2, since the edges stream through it between two uses. A fused strip
+    // recomputes its sides, which below 64 vertices costs more than keeping its rows in the L3.
+    const Index widest = setup.fused ? std::max(in_l2 / columns_of_rings_and_input,
+                                                std::clamp<Index>(in_l3 / columns_of_rings_and_input, 16, 64))
+                                     : std::max<Index>(in_l2 / 3 / columns_of_a_stage, 48);
     return ceil_div(longest_row, ceil_div(longest_row, widest));
 }
 

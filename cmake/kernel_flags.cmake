@@ -1,0 +1,41 @@
+include(CheckCXXCompilerFlag)
+
+# Compilers vectorise a table loop with x86's gather instructions, which on many CPUs are slower than scalar loads.
+# Strides would then get the credit for that.
+foreach(flag -mno-gather "-mtune-ctrl=^use_gather,^use_gather_2parts,^use_gather_4parts" -mtune-ctrl=^use_gather)
+  string(MAKE_C_IDENTIFIER "TAKES${flag}" is_known)
+  check_cxx_compiler_flag(${flag} ${is_known})
+  if(${is_known})
+    set(without_gathers ${flag})
+    break()
+  endif()
+endforeach()
+
+# Plain and vector kernels get the same flags. -ffast-math would break verification, which rests on NaN.
+# With GCC, Highway's NEON functions can only be inlined into code that has the crypto extension.
+function(build_kernels_for target arch)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND arch STREQUAL "native")
+    set(flags -mcpu=native)
+  elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND arch MATCHES "^armv")
+    set(flags -march=${arch}+crypto)
+  elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
+    set(flags -mcpu=${arch}+crypto)
+  else()
+    set(flags -march=${arch})
+  endif()
+  # Fortran has no errno, which would keep a loop with a square root from being vectorised.
+  list(APPEND flags -ffp-contract=fast -fno-math-errno)
+  if(NOT TORUSBENCH_GATHERS)
+    list(APPEND flags ${without_gathers})
+  endif()
+  target_compile_options(${target} PRIVATE ${flags})
+  if(GRIDTOOLS_INCLUDE_DIR)
+    target_include_directories(${target} SYSTEM PRIVATE ${GRIDTOOLS_INCLUDE_DIR})
+    target_compile_definitions(${target} PRIVATE TORUSBENCH_HAS_GRIDTOOLS)
+  endif()
+
+  string(TOUPPER ${CMAKE_BUILD_TYPE} build_type)
+  string(JOIN " " all_flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} ${flags})
+  string(REPLACE "\"" "\\\"" all_flags "${all_flags}")
+  target_compile_definitions(${target} PRIVATE TORUSBENCH_ARCH="${arch}" "TORUSBENCH_KERNEL_FLAGS=\"${all_flags}\"")
+endfunction()

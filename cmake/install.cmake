@@ -12,3 +12,13 @@ install(DIRECTORY include/torusbench TYPE INCLUDE)
 install(EXPORT torusbench-targets NAMESPACE torusbench:: DESTINATION ${package_folder})
 install(FILES ${PROJECT_BINARY_DIR}/torusbench-config.cmake ${PROJECT_BINARY_DIR}/torusbench-config-version.cmake
         DESTINATION ${package_folder})
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY launch/studies DESTINATION ${CMAKE_INSTALL_DATADIR}/torusbench)
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Benchmarks of ICON's stencils and halo exchanges under load")
+set(CPACK_PACKAGE_FILE_NAME torusbench-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR}-${TORUSBENCH_ARCH})
+set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "^${PROJECT_SOURCE_DIR}/build[^/]*/" "/__pycache__/")
+set(CPACK_VERBATIM_VARIABLES ON)
+include(CPack)

@@ -13,7 +13,7 @@ endforeach()
 
 # Plain and vector kernels get the same flags. -ffast-math would break verification, which rests on NaN.
 # With GCC, Highway's NEON functions can only be inlined into code that has the crypto extension.
-function(build_kernels_for target arch)
+function(build_kernels_for target arch) # and any further flags
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND arch STREQUAL "native")
     set(flags -mcpu=native)
   elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64" AND arch MATCHES "^armv")
@@ -24,7 +24,7 @@ function(build_kernels_for target arch)
     set(flags -march=${arch})
   endif()
   # Fortran has no errno, which would keep a loop with a square root from being vectorised.
-  list(APPEND flags -ffp-contract=fast -fno-math-errno)
+  list(APPEND flags -ffp-contract=fast -fno-math-errno ${ARGN})
   if(NOT TORUSBENCH_GATHERS)
     list(APPEND flags ${without_gathers})
   endif()

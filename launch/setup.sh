@@ -2,6 +2,7 @@
 # What the launch scripts share: packages, the build and Open MPI's settings. Source it.
 
 project=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_folder=$project/build
 
 # Open MPI refuses root without these, and containers often have no other user.
 if ((EUID == 0)); then
@@ -10,13 +11,18 @@ fi
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
+# nproc would take OMP_NUM_THREADS for the number of CPUs.
+count_cpus() { env -u OMP_NUM_THREADS nproc; }
+
 # install_missing PACKAGE...
 install_missing() {
   if ! command -v dpkg-query >/dev/null; then
     say "this is not Debian or Ubuntu, so no packages are installed; docs/building.md lists what is needed"
     return
   fi
-  local package missing=() as_root=()
+  local package missing=()
   for package in "$@"; do
     dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed >/dev/null ||
       missing+=("$package")
@@ -24,7 +30,6 @@ install_missing() {
   ((${#missing[@]} > 0)) || return 0
 
   if ((EUID != 0)); then
-    as_root=(sudo)
     if ! sudo -n true 2>/dev/null && ! { [[ -t 0 ]] && say "missing: ${missing[*]}" && sudo -v 2>/dev/null; }; then
       say "packages are missing, and this user may not install them. Have this run as root:"
       printf '    apt-get update && apt-get install %s\n' "${missing[*]}" >&2
@@ -32,8 +37,8 @@ install_missing() {
     fi
   fi
   say "installing ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+  as_root apt-get update -qq >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 # build PRESET TARGET [CMAKE OPTION...]: installs what that needs first. Standard output is left to the program.
@@ -44,11 +49,13 @@ build() {
     libhwloc-dev libhwy-dev libmetis-dev libcli11-dev nlohmann-json3-dev libfmt-dev libtomlplusplus-dev)
   [[ $preset != test ]] || packages+=(catch2 valgrind)
   install_missing "${packages[@]}"
-  cmake -S "$project" --preset "$preset" --log-level=WARNING ${TORUSBENCH_CUDA:+"-DTORUSBENCH_CUDA=$TORUSBENCH_CUDA"} \
-    "$@" >/dev/null
-  # nproc would take OMP_NUM_THREADS for the number of CPUs.
-  cmake --build "$project/build" --target "$target" --parallel "$(env -u OMP_NUM_THREADS nproc)" >&2
+  cmake -S "$project" -B "$build_folder" --preset "$preset" --log-level=WARNING \
+    ${TORUSBENCH_CUDA:+"-DTORUSBENCH_CUDA=$TORUSBENCH_CUDA"} "$@" >/dev/null
+  cmake --build "$build_folder" --target "$target" --parallel "$(count_cpus)" >&2
 }
+
+# run_tests [CTEST OPTIONS]
+run_tests() { ctest --test-dir "$build_folder" --output-on-failure --no-tests=error --parallel "$(count_cpus)" "$@"; }
 
 python_environment=$project/build/python
 

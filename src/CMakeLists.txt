@@ -39,7 +39,8 @@ endforeach()
 file(CONFIGURE OUTPUT built_in_stencils.inc CONTENT "@built_in_stencils@" @ONLY)
 target_include_directories(torusbench_stencil PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-build_kernels_for(torusbench_kernels ${TORUSBENCH_ARCH})
+list(TRANSFORM TORUSBENCH_SVE_BITS PREPEND -msve-vector-bits= OUTPUT_VARIABLE sve_flag)
+build_kernels_for(torusbench_kernels ${TORUSBENCH_ARCH} ${sve_flag})
 
 if(NOT TORUSBENCH_MPI)
   return()
@@ -79,6 +80,8 @@ target_link_libraries(torusbench PUBLIC MPI::MPI_CXX
                       PRIVATE fmt::fmt tomlplusplus::tomlplusplus OpenMP::OpenMP_CXX Threads::Threads
                               ${PNETCDF_LIBRARY} ${NETCDF_LIBRARY} ${METIS_LIBRARY} ${PAPI_LIBRARY} ${HWLOC_LIBRARY}
                               ${HWY_LIBRARY} ${CMAKE_DL_LIBS} ${cuda_libraries})
+
+target_link_options(torusbench INTERFACE ${sanitizer_flag})
 
 add_executable(bench_mpi app/main.cpp)
 target_link_libraries(bench_mpi PRIVATE torusbench)

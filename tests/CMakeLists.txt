@@ -38,7 +38,8 @@ endif()
 # Open MPI 4 and 5 must be told to run more ranks than cores, to run as root, and to leave the talking to us.
 set(launcher_environment OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_orte_execute_quiet=1
-    OMPI_MCA_odls_base_sigkill_timeout=0 OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive)
+    OMPI_MCA_odls_base_sigkill_timeout=0 OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive
+    ASAN_OPTIONS=detect_leaks=0) # MPI never frees all that it takes
 
 add_library(test_files STATIC support/netcdf_file.cpp)
 target_link_libraries(test_files PUBLIC test_support PRIVATE external::netcdf)
@@ -89,6 +90,7 @@ target_compile_definitions(program_tests PRIVATE BENCH_MPI="$<TARGET_FILE:bench_
                            COMPILER="${CMAKE_CXX_COMPILER}"
                            VALGRIND_BENCH_MPI="$<TARGET_FILE:bench_mpi_for_valgrind>")
 register(program program_tests)
+register(program-large program_tests [large])
 register(program-gpu program_tests [gpu])
 register(program-perf program_tests [perf])
 register(program-valgrind program_tests [valgrind])
@@ -101,6 +103,11 @@ set(pytest ${CMAKE_COMMAND} -E env BENCH_MPI=$<TARGET_FILE:bench_mpi> MPIEXEC=${
 register(analysis ${pytest} -m "not browser and not real_data")
 register(analysis-browser ${pytest} -m browser)
 register(analysis-real-data ${pytest} -m real_data)
+
+foreach(kind installed cpack wheel)
+  register(package-${kind} ${CMAKE_CURRENT_SOURCE_DIR}/packages/run ${kind} ${PROJECT_BINARY_DIR} ${MPIEXEC_EXECUTABLE}
+           ${MPIEXEC_NUMPROC_FLAG} 2)
+endforeach()
 
 # A bench_mpi whose extra strategies go wrong in the ways that a user's may, and whose GPUs are emulated.
 add_executable(faulty_bench_mpi support/faulty_main.cpp)

@@ -2,6 +2,7 @@
 
 #include "app/problems.hpp"
 #include "app/product.hpp"
+#include "core/contains.hpp"
 #include "core/limits.hpp"
 
 #include <algorithm>
@@ -64,9 +65,7 @@ std::vector<Candidate> choose_variants(const Options& options, const Workload& w
 }
 
 void check_declared(const std::string& name, const std::vector<Candidate>& chosen, const Workload& workload) {
-    const auto declares = [&](const auto& owner) {
-        return std::ranges::count(owner.parameters, name, &Parameter::name) > 0;
-    };
+    const auto declares = [&](const auto& owner) { return contains(owner.parameters, name, &Parameter::name); };
     if (declares(workload) ||
         std::ranges::any_of(chosen, [&](const Candidate& candidate) { return declares(*candidate.variant); }))
         return;

@@ -1,6 +1,7 @@
 #include "app/command_line.hpp"
 
 #include "app/build_info.hpp"
+#include "core/contains.hpp"
 #include "core/error.hpp"
 
 #include <CLI/CLI.hpp>
@@ -26,7 +27,7 @@ void add_option(CLI::App& app, const OptionSpec& spec, OptionTexts& options) {
 
 void add_options(CLI::App& app, const Names& names, OptionTexts& options) {
     for (const OptionSpec& spec : measure_options())
-        if (std::ranges::count(names, spec.name) > 0) add_option(app, spec, options);
+        if (contains(names, spec.name)) add_option(app, spec, options);
 }
 
 /// Names the first word that no option or command took.
@@ -85,7 +86,7 @@ CommandLine parse_command_line(const Names& arguments) {
                              "search a variant's parameters under load; --set fixes one, or lists its values to try");
     for (const OptionSpec& spec : search_options()) add_option(*tune, spec, line.options);
     for (const OptionSpec& spec : measure_options())
-        if (std::ranges::count(options_unknown_to_tune(), spec.name) == 0) add_option(*tune, spec, line.options);
+        if (!contains(options_unknown_to_tune(), spec.name)) add_option(*tune, spec, line.options);
     CLI::App* grid = app.add_subcommand("grid", "`grid info GRID` and `grid export GRID FILE`");
     CLI::App* info = command(*grid, "info", Command::grid_info, "a grid's kind, sizes and lattice");
     info->add_option("GRID", line.grid, "torus:NXxNY, plane:NXxNY, sphere:RnBk or an ICON grid file")->required();

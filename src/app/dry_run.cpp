@@ -1,6 +1,7 @@
 #include "app/dry_run.hpp"
 
-#include "app/outputs.hpp"
+#include "app/memory_need.hpp"
+#include "app/output_paths.hpp"
 #include "measure/events.hpp"
 #include "report/overview.hpp"
 #include "report/table.hpp"

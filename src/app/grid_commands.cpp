@@ -1,5 +1,5 @@
 #include "app/commands.hpp"
-#include "app/outputs.hpp"
+#include "app/output_paths.hpp"
 #include "domain/owners.hpp"
 #include "grid/grid_choice.hpp"
 #include "io/grid_export.hpp"

@@ -1,4 +1,5 @@
 #include "app/commands.hpp"
+#include "core/contains.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
 #include "workloads/catalogue.hpp"
@@ -48,7 +49,7 @@ std::string defaults_of(const std::vector<Parameter>& parameters) {
 /// Those of `first` are only referred to, so that they stand once.
 std::string variants_of(const Workload& workload, const Workload& first) {
     const auto is_shared = [&](const Variant& variant) {
-        return &workload != &first && std::ranges::count(first.variants, variant.name, &Variant::name) > 0;
+        return &workload != &first && contains(first.variants, variant.name, &Variant::name);
     };
     const auto last_shared = std::find_if(workload.variants.rbegin(), workload.variants.rend(), is_shared);
     std::vector<Names> rows;

@@ -1,7 +1,8 @@
 #include "app/measurement.hpp"
 
+#include "app/memory_need.hpp"
 #include "measure/events.hpp"
-#include "measure/member.hpp"
+#include "measure/set_up.hpp"
 #include "parallel/stop.hpp"
 #include "report/terminal.hpp"
 

@@ -13,7 +13,7 @@ std::span<const OptionSpec> measure_options() {
         {"grid", Takes::repeated, "GRID", "torus:NXxNY, plane:NXxNY, sphere:RnBk or an ICON grid file; may be repeated"},
         {"tile", Takes::list, "NXxNY,...", "vertices per rank of a generated torus (24x24,120x120)"},
         {"footprint", Takes::list, "SIZE,...", "a tile by a rank's bytes: 8MiB, 1L2, or 0.5L3 of its share of the L3"},
-        {"size", Takes::list, "NXxNYxNZ,...", "the whole box of the stencil workload, or NXxNY (256x256x256)"},
+        {"size", Takes::list, "NXxNYxNZ,...", "the whole box of stencil, advection or sweep, or NXxNY (the workload's)"},
         {"mode", Takes::one, "MODE", "partition one grid, or replicate it on each rank (partition)"},
         {"levels", Takes::list, "N,...", "vertical levels (80)"},
         {"precision", Takes::list, "NAME,...", "double, mixed or single (double)"},

@@ -1,6 +1,7 @@
 #include "app/options.hpp"
 
 #include "app/study_file.hpp"
+#include "core/contains.hpp"
 #include "core/error.hpp"
 #include "core/footprint.hpp"
 #include "core/limits.hpp"
@@ -66,7 +67,7 @@ void read_conditions(const Reader& reader, Options& options) {
         return static_cast<CacheState>(find_name(text, cache_state_names(), "cache state"));
     });
     options.state_bytes = parse_bytes(reader.one("state", "32MiB"), 4096, limits::bytes_per_rank, "--state");
-    if (!reader.one("state").empty() && std::ranges::count(options.caches, CacheState::step) == 0)
+    if (!reader.one("state").empty() && !contains(options.caches, CacheState::step))
         throw bad_input("--state sizes the other data of --cache step. Add that, or leave it out");
 }
 

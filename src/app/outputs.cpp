@@ -1,45 +1,25 @@
 #include "app/outputs.hpp"
 
+#include "app/output_paths.hpp"
+#include "core/contains.hpp"
 #include "core/error.hpp"
+#include "core/process.hpp"
+#include "report/case_line.hpp"
 #include "report/csv.hpp"
 #include "report/findings.hpp"
 #include "report/overview.hpp"
 #include "report/phase_tables.hpp"
-#include "report/result_lines.hpp"
+#include "report/run_lines.hpp"
 #include "report/search_text.hpp"
 #include "report/table.hpp"
 #include "report/terminal.hpp"
 
-#include <fmt/chrono.h>
-
-#include <ctime>
 #include <filesystem>
-#include <fstream>
 
 namespace torusbench {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool same_file(const std::string& a, const std::string& b) {
-    std::error_code absent;
-    return fs::equivalent(a, b, absent) ||
-           fs::weakly_canonical(fs::absolute(a), absent) == fs::weakly_canonical(fs::absolute(b), absent);
-}
-
-std::string unused_result_name() {
-    const std::time_t now = std::time(nullptr);
-    std::tm local{};
-    localtime_r(&now, &local);
-    const std::string stem = fmt::format("bench_mpi-{:%Y%m%d-%H%M%S}", local);
-    std::string name = stem + ".jsonl";
-    for (int n = 2; fs::exists(name); ++n) name = fmt::format("{}-{}.jsonl", stem, n);
-    return name;
-}
-
-std::string result_path(const Options& options) {
-    return options.output.empty() ? unused_result_name() : options.output;
-}
 
 std::string csv_of(const Names& case_lines, const RunRecord& run) {
     std::string rows;
@@ -50,8 +30,7 @@ std::string csv_of(const Names& case_lines, const RunRecord& run) {
 /// Writing it anew loses nothing if it is this run's, however early or late it was cut off.
 void check_resumed_csv(const Options& options, const RunRecord& run, const StoredResult& stored) {
     if (options.csv.empty() || !fs::is_regular_file(options.csv)) return;
-    std::ifstream file(options.csv, std::ios::binary);
-    const std::string found(std::istreambuf_iterator<char>(file), {});
+    const std::string found = contents_of(options.csv);
     const std::string expected = csv_header(run) + csv_of(stored.case_lines, run);
     if (!expected.starts_with(found) && (stored.case_lines.empty() || !found.starts_with(expected)))
         throw bad_input("'{}' does not hold the rows of '{}'. Name another file with --csv", options.csv,
@@ -65,33 +44,6 @@ OutputFile open_result(const Options& options, const RunRecord& run, const Store
 }
 
 } // namespace
-
-void check_outputs(const Names& outputs, const Names& inputs, bool overwrite) {
-    Names taken = inputs;
-    std::erase(taken, "");
-    for (const std::string& path : outputs) {
-        if (path.empty()) continue;
-        if (std::ranges::any_of(taken, [&](const std::string& other) { return same_file(path, other); }))
-            throw bad_input("'{}' is named twice, so writing it would destroy something. Name another file", path);
-        check_output_path(path, overwrite);
-        taken.push_back(path);
-    }
-}
-
-void check_outputs(const Options& options) {
-    Names inputs{options.fields, options.config};
-    for (const GridChoice& grid : options.grids) inputs.push_back(grid.path);
-    for (const auto& [name, values] : options.settings) // such as a stencil's file
-        std::ranges::copy_if(values, std::back_inserter(inputs), [](const std::string& value) {
-            std::error_code no_path;
-            return fs::is_regular_file(value, no_path);
-        });
-    if (!options.resume && !options.overwrite && !options.output.empty() && fs::is_regular_file(options.output))
-        throw bad_input("'{}' exists. Name another file, or add --resume to go on with it or --overwrite to replace it",
-                        options.output);
-    check_outputs({result_path(options), options.csv, options.write_fields, options.emit, options.save}, inputs,
-                  options.overwrite || options.resume);
-}
 
 Outputs::Outputs(const Options& options, const RunRecord& run, const StoredResult& stored)
     : run_(run), result_(open_result(options, run, stored)), was_complete_(stored.complete),
@@ -126,9 +78,8 @@ void Outputs::add(GroupRecords group) {
     for (const CaseRecord& record : group)
         for (std::size_t n = 0; n < record.counters.size(); ++n) {
             const Event& event = record.counters[n].event;
-            const std::string problem = event.name + " is missing from some cases: " + event.unavailable;
-            if (event.unavailable != run_.events[n].unavailable && std::ranges::count(counter_problems_, problem) == 0)
-                counter_problems_.push_back(problem);
+            if (event.unavailable != run_.events[n].unavailable)
+                warn({"no-counters", event.name + " is missing from some cases: " + event.unavailable});
         }
     const std::string findings = group.front().search    ? search_findings(group)
                                  : group.front().timed() ? group_findings(group)
@@ -137,12 +88,11 @@ void Outputs::add(GroupRecords group) {
 }
 
 void Outputs::warn(const Warning& warning) {
-    if (std::ranges::count(warnings_, warning.message, &Warning::message) == 0) warnings_.push_back(warning);
+    if (!contains(warnings_, warning.message, &Warning::message)) warnings_.push_back(warning);
 }
 
 void Outputs::finish() {
     std::vector<Warning> warnings = warnings_;
-    for (const std::string& problem : counter_problems_) warnings.push_back({"no-counters", problem});
     if (noisy_cases_ > 0)
         warnings.push_back(
             {"noisy",

@@ -10,13 +10,6 @@
 
 namespace torusbench {
 
-/// Throws unless `outputs` can all be written without harm to each other, to `inputs` or to earlier files.
-/// Empty paths are ignored.
-void check_outputs(const Names& outputs, const Names& inputs, bool overwrite);
-
-/// The same for a measurement's files.
-void check_outputs(const Options& options);
-
 /// Where rank 0 puts a run's figures: the result file, the CSV file and the terminal.
 class Outputs {
 public:
@@ -47,7 +40,6 @@ private:
     Index shown_cases_ = 0;
     Index noisy_cases_ = 0;
     std::optional<Index> met_in_file_;
-    Names counter_problems_;
     std::vector<Warning> warnings_;
 };
 

@@ -1,6 +1,7 @@
 #include "app/problems.hpp"
 
 #include "app/product.hpp"
+#include "core/contains.hpp"
 #include "workloads/stream/background.hpp"
 
 namespace torusbench {
@@ -63,7 +64,7 @@ std::vector<Problem> list_problems(const Options& options, const Workload& workl
     // Two footprints may come to the same tile.
     std::vector<std::vector<GridChoice>> taken(unsized.size());
     const auto add = [&](std::size_t n, const GridChoice& grid) {
-        if (std::ranges::count(taken[n], grid) > 0) return;
+        if (contains(taken[n], grid)) return;
         taken[n].push_back(grid);
         problems.emplace_back(unsized[n]).grid = grid;
     };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/options.hpp"
+#include "core/contains.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -13,7 +14,7 @@ inline std::vector<Value> values_of(const Parameter& parameter, const Options& o
     if (!options.settings.contains(parameter.name)) return {parameter.fallback};
     std::vector<Value> values;
     for (const std::string& text : options.settings.at(parameter.name))
-        if (const Value value = parameter.parse(text); std::ranges::count(values, value) == 0) values.push_back(value);
+        if (const Value value = parameter.parse(text); !contains(values, value)) values.push_back(value);
     return values;
 }
 

@@ -1,7 +1,7 @@
 #include "app/resume.hpp"
 
 #include "grid/grid_choice.hpp"
-#include "report/result_lines.hpp"
+#include "report/case_line.hpp"
 
 #include <set>
 

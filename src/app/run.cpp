@@ -60,6 +60,7 @@ int run_with_mpi(const Launch& launch, const CommandLine& line, const Strategies
 
 int run(int argc, char** argv, const Strategies& strategies) {
     std::signal(SIGXFSZ, SIG_IGN); // a file-size limit then reads as a failed write
+    std::signal(SIGCHLD, SIG_DFL); // if ignored, it would hide how a compiler or Valgrind ended
     const Launch launch = Launch::from_environment();
     const Names arguments(argv, argv + argc);
     try {

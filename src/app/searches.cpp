@@ -1,5 +1,6 @@
 #include "app/searches.hpp"
 
+#include "app/memory_need.hpp"
 #include "app/product.hpp"
 #include "app/study_file.hpp"
 #include "grid/grid_choice.hpp"

@@ -1,10 +1,12 @@
 #include "app/commands.hpp"
 #include "app/dry_run.hpp"
+#include "app/memory_need.hpp"
 #include "app/outputs.hpp"
 #include "app/resume.hpp"
 #include "app/run_record.hpp"
+#include "core/contains.hpp"
 #include "kernels/kernel.hpp"
-#include "measure/member.hpp"
+#include "measure/set_up.hpp"
 #include "parallel/stop.hpp"
 #include "report/terminal.hpp"
 #include "simulate/callgrind.hpp"
@@ -27,8 +29,9 @@ std::vector<Event> simulated_events() {
 void check_can_simulate(const Communicator& world, const Options& options) {
     if (world.size() > 1) throw bad_input("simulate runs on one rank. Say how many share the L3 with --ranks-per-l3");
     if (options.actives != std::vector{0} || options.corunners != Names{same_corunner} || options.resume ||
-        !options.emit.empty())
-        throw bad_input("simulate knows no active, corunner, emit or resume. Take them out of '{}'", options.config);
+        !options.emit.empty() || !options.write_fields.empty())
+        throw bad_input("simulate knows no active, corunner, emit, write-fields or resume. Take them out of '{}'",
+                        options.config);
     if (options.dry_run) return;
     if (!can_collect() || vector_unit().width > 32)
         throw failure("this bench_mpi was built {}. launch/simulate-cache builds one that can simulate",
@@ -41,7 +44,7 @@ Names arguments_of_child(const Options& options) {
     std::ranges::copy(simulated_case_options(), std::back_inserter(names));
     Names arguments{"simulate"};
     for (const auto& [name, values] : options.texts)
-        if (std::ranges::count(names, name) > 0)
+        if (contains(names, name))
             for (const std::string& value : values) arguments.push_back(fmt::format("--{}={}", name, value));
     return arguments;
 }

@@ -1,8 +1,7 @@
 #include "app/study.hpp"
 
-#include "app/outputs.hpp"
-#include "parallel/memory.hpp"
-#include "report/table.hpp"
+#include "app/output_paths.hpp"
+#include "core/contains.hpp"
 #include "workloads/stream/background.hpp"
 #include "workloads/stream/limit.hpp"
 
@@ -12,8 +11,7 @@ namespace torusbench {
 namespace {
 
 void pass_over(Study& study, const std::string& reason) {
-    if (std::ranges::count(study.passed_over, reason, &Warning::message) == 0)
-        study.passed_over.push_back({"passed-over", reason});
+    if (!contains(study.passed_over, reason, &Warning::message)) study.passed_over.push_back({"passed-over", reason});
 }
 
 /// Variants that cannot run for the same reason share a warning.
@@ -22,7 +20,7 @@ void pass_over(Study& study, const std::string& variant, const std::string& reas
     for (Warning& warning : study.passed_over) {
         if (!warning.message.ends_with(ending)) continue;
         Names variants = split(warning.message.substr(0, warning.message.size() - ending.size()), ',');
-        if (std::ranges::count(variants, variant) == 0) variants.push_back(variant);
+        if (!contains(variants, variant)) variants.push_back(variant);
         warning.message = join(variants) + ending;
         return;
     }
@@ -109,11 +107,6 @@ bool repeats_all(const Job& job, const Problem& problem, bool lists_all) {
     return lists_all && problem.load.active == roles.active() && roles.ranks_that_are(Role::asleep).empty();
 }
 
-/// What the group needs beside any one of its cases or limits.
-Bytes background_memory(const Group& group) {
-    return (group.corunner ? group.corunner->memory : 0) + (group.state ? group.state->memory : 0);
-}
-
 } // namespace
 
 CaseList checked_cases(const Job& job, const Options& options, const std::vector<Workload>& workloads) {
@@ -153,36 +146,11 @@ Study plan_study(const Job& job, const CaseList& cases) {
     Study study;
     for (const Problem& problem : cases.problems)
         if (!repeats_all(job, problem, lists_all)) add_groups(job, problem, cases, study);
-    if (study.groups.empty()) throw SharedError(ExitCode::bad_input, study.passed_over.front().message);
+    if (study.groups.empty())
+        throw SharedError(ExitCode::bad_input, study.passed_over.empty()
+                                                   ? "no variant that takes these options runs on this grid"
+                                                   : study.passed_over.front().message);
     return study;
-}
-
-MemoryNeed memory_need(const Job& job, const Group& group, const Plan& plan) {
-    const auto own = static_cast<double>(plan.memory + background_memory(group));
-    const auto most = job.world.max({own, job.node.ranks().sum(own)});
-    return {most[0], most[1]};
-}
-
-std::optional<std::string> memory_shortage(const Job& job, const Study& study, int copies) {
-    double needed = 0;
-    std::string largest;
-    for (const Group& group : study.groups) {
-        Bytes own = 0;
-        for (const PlannedCase& planned : group.cases) own = std::max(own, planned.plan.memory);
-        for (const Plan& plan : group.limits) own = std::max(own, plan.memory);
-        own = copies * (own + background_memory(group));
-        if (const double on_node = job.node.ranks().sum(static_cast<double>(own)); on_node > needed) {
-            needed = on_node;
-            largest = problem_title(group.problem(), group.cases.front().plan.grid);
-        }
-    }
-    const auto available = static_cast<double>(available_memory());
-    std::optional<std::string> shortage;
-    if (needed > available)
-        shortage = fmt::format("too little memory: {} needs {} on {}, where {} is available. Use a smaller problem "
-                               "or more nodes",
-                               largest, format_bytes(needed), job.place().host, format_bytes(available));
-    return job.world.first_of(shortage);
 }
 
 } // namespace torusbench

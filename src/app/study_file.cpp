@@ -1,5 +1,6 @@
 #include "app/study_file.hpp"
 
+#include "core/contains.hpp"
 #include "core/error.hpp"
 
 #include <toml++/toml.h>
@@ -42,7 +43,7 @@ Names texts_of(const OptionSpec& spec, const toml::node& node) {
     if (key != "set" || !node.is_table()) return list_texts(node, key);
     Names settings;
     for (const auto& [name, values] : *node.as_table()) {
-        if (std::ranges::count(names_of(measure_options()), lower_case(name.str())) > 0)
+        if (contains(names_of(measure_options()), lower_case(name.str())))
             throw bad_input("{} is an option and no parameter, so it must stand above [set]", name.str());
         settings.push_back(fmt::format("{}={}", name.str(), join(list_texts(values, std::string(name.str())), ",")));
     }
@@ -103,7 +104,7 @@ OptionTexts overridden(OptionTexts study, const OptionTexts& command_line) {
         for (const std::string& size : sizes) study.erase(size);
     if (options.contains("set"))
         for (const std::string& setting : study["set"])
-            if (std::ranges::count(command_line.at("set"), setting_name(setting), setting_name) == 0)
+            if (!contains(command_line.at("set"), setting_name(setting), setting_name))
                 options["set"].push_back(setting);
     options.merge(study);
     return options;

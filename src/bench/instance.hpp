@@ -27,7 +27,7 @@ public:
     Instance& operator=(const Instance&) = delete;
     virtual ~Instance() = default;
 
-    /// Untimed, before each call, if the plan says that calls consume their input.
+    /// Untimed, before each call, if the plan says that calls consume their input. It must be harmless otherwise.
     virtual void reset() {}
 
     /// Drops its arrays from all caches.

@@ -39,8 +39,15 @@ struct Workload {
     bool has_levels = true;
     bool is_cartesian = false; ///< it takes `--size` in the place of a grid, and has field files without levels
     bool is_wavefront = false; ///< its ranks pass faces in a pipeline, and it has no field files
-                               /// Which main set a problem gets; that of lattices, if empty. Collective.
+
+    /// Which main set a problem gets; that of lattices, if empty. Collective.
     std::function<bool(const Problem&, const Job&)> is_on_lattice = {};
 };
+
+/// For a workload that exists only in double.
+inline std::optional<Refusal> refusal_of_precision(const Problem& problem) {
+    if (problem.precision == Precision::all_double) return std::nullopt;
+    return Refusal{problem.workload + " exists only in double", true};
+}
 
 } // namespace torusbench

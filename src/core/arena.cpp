@@ -37,7 +37,7 @@ Arena::Arena(std::span<const FieldShape> shapes)
     if (mapping_ == MAP_FAILED)
         throw failure("too little memory for {} of fields: {}. Use a smaller tile or fewer levels, or "
                       "raise `ulimit -v`",
-                      format_bytes(static_cast<double>(mapped_bytes_)), system_error_text());
+                      format_bytes(mapped_bytes_), system_error_text());
     void* start = mapping_;
     std::size_t space = mapped_bytes_;
     const std::size_t used = mapped_bytes_ - huge_page;

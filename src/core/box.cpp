@@ -11,11 +11,17 @@ Triple parse_size(const std::string& text) {
     if (sides.size() != 2 && sides.size() != 3)
         throw bad_input("--size needs a box such as 512x512 or 64x64x64, not '{}'", text);
     Triple size{1, 1, 1};
-    for (std::size_t axis = 0; axis < sides.size(); ++axis) {
-        const Index side = parse_integer(sides[axis], 1, limits::box_points, "each side of --size");
-        if (side > limits::box_points / volume_of(size))
-            throw bad_input("--size {} is past the limit of {} points", text, limits::box_points);
-        size[axis] = side;
+    for (std::size_t axis = 0; axis < sides.size(); ++axis)
+        size[axis] = parse_integer(sides[axis], 1, limits::box_points, "each side of --size");
+    return within_limit(size, "--size " + text);
+}
+
+Triple within_limit(const Triple& size, const std::string& source) {
+    Index points = 1;
+    for (const Index side : size) {
+        if (side > limits::box_points / points)
+            throw bad_input("{} is past the limit of {} points", source, limits::box_points);
+        points *= side;
     }
     return size;
 }

@@ -43,6 +43,8 @@ void for_each_point(const Block& block, Visit visit) {
 
 /// "NXxNY" or "NXxNYxNZ".
 Triple parse_size(const std::string& text);
+/// The same size, or an error that names its `source`.
+Triple within_limit(const Triple& size, const std::string& source);
 std::string size_text(const Triple& size);
 
 /// "x = 1, y = 2, z = 3".

@@ -12,6 +12,9 @@
 namespace torusbench {
 
 enum class Mode { partition, replicate };
+
+/// Into how many parts these ranks cut a grid.
+constexpr int parts_of(Mode mode, int ranks) { return mode == Mode::partition ? ranks : 1; }
 enum class Precision { all_double, mixed, all_single };
 enum class CacheState { warm, cold, step };
 

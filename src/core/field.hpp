@@ -56,4 +56,7 @@ void fill(const FieldView& field, Range points, double value);
 void rewrite(const FieldView& field, Range points);
 void rewrite(std::span<std::byte> bytes);
 
+/// So many doubles.
+constexpr FieldShape doubles(Index count) { return {ValueType::float64, kfirst_layout(1, count)}; }
+
 } // namespace torusbench

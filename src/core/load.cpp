@@ -8,21 +8,16 @@
 #include <utility>
 
 namespace torusbench {
-namespace {
-
-/// A rank that may move between L3s counts for the first, and a node without any is like one L3.
-std::pair<int, int> l3_of(const Place& place) { return {place.node, place.l3s.empty() ? 0 : place.l3s.front()}; }
-
-} // namespace
 
 Roles::Roles(std::span<const Place> places, const Load& load)
     : places_(places), load_(load), roles_(places.size(), Role::asleep) {
     std::map<std::pair<int, int>, std::vector<int>> ranks_of_l3;
-    for (int rank = 0; rank < std::ssize(places); ++rank) ranks_of_l3[l3_of(places[rank])].push_back(rank);
+    for (int rank = 0; rank < std::ssize(places); ++rank)
+        ranks_of_l3[first_unit(places[rank], &Place::l3s)].push_back(rank);
 
     std::map<int, int> active_on_node;
     for (int lowest = 0; lowest < std::ssize(places); ++lowest) {
-        const std::vector<int>& sharers = ranks_of_l3[l3_of(places[lowest])];
+        const std::vector<int>& sharers = ranks_of_l3[first_unit(places[lowest], &Place::l3s)];
         if (sharers.front() != lowest) continue;
         for (const int rank : sharers)
             if (load.active == 0 || active_on_node[places[rank].node]++ < load.active)
@@ -43,8 +38,8 @@ int Roles::active() const {
 }
 
 int Roles::corunners_on_l3_of(int rank) const {
-    return static_cast<int>(std::ranges::count(ranks_that_are(Role::corunner), l3_of(places_[rank]),
-                                               [&](int other) { return l3_of(places_[other]); }));
+    return static_cast<int>(std::ranges::count(ranks_that_are(Role::corunner), first_unit(places_[rank], &Place::l3s),
+                                               [&](int other) { return first_unit(places_[other], &Place::l3s); }));
 }
 
 Bytes Roles::l3_share(int threads) const {

@@ -51,4 +51,16 @@ Parameter choice_parameter(std::string name, std::string help, const Names& choi
     return {std::move(name), std::move(help), choices.front(), choices};
 }
 
+Values changed_from(const Values& before, Values after) {
+    std::erase_if(
+        after, [&](const auto& pair) { return before.contains(pair.first) && before.at(pair.first) == pair.second; });
+    return after;
+}
+
+Names keys_of(const Values& values) {
+    Names keys;
+    for (const auto& pair : values) keys.push_back(pair.first);
+    return keys;
+}
+
 } // namespace torusbench

@@ -49,4 +49,8 @@ Parameter with_trials(Parameter parameter, std::vector<Value> trials);
 /// The first choice is the default.
 Parameter choice_parameter(std::string name, std::string help, const Names& choices);
 
+Names keys_of(const Values& values);
+/// The values of `after` that `before` lacks or has otherwise.
+Values changed_from(const Values& before, Values after);
+
 } // namespace torusbench

@@ -33,6 +33,12 @@ struct HaloVolume {
     Bytes bytes_within_nodes = 0;
     Bytes bytes_between_nodes = 0;
     Bytes bytes_to_self = 0; ///< copied, where a rank is its own neighbour
+
+    void add_message(Bytes bytes, bool crosses_nodes) {
+        ++messages;
+        messages_between_nodes += crosses_nodes ? 1 : 0;
+        (crosses_nodes ? bytes_between_nodes : bytes_within_nodes) += bytes;
+    }
 };
 
 inline constexpr std::array<std::pair<const char*, Index HaloVolume::*>, 5> volume_parts{

@@ -20,7 +20,7 @@ using NodePart = std::pair<int, int>;
 std::string launch_line(int ranks, int threads) {
     ranks = std::max(ranks, 1);
     const auto option = threads > 1 ? fmt::format(" --threads {}", threads) : "";
-    return fmt::format("`mpirun -n {0} --map-by slot:PE={1} --bind-to core bench_mpi{2}` or `srun -n {0} "
+    return fmt::format("Open MPI's `mpirun -n {0} --map-by slot:PE={1} --bind-to core bench_mpi{2}` or `srun -n {0} "
                        "--cpus-per-task={1} --distribution=block:block --cpu-bind=cores bench_mpi{2}`",
                        ranks, threads, option);
 }

@@ -50,4 +50,9 @@ Bytes l3_share(std::span<const Place> places, int rank, int threads);
 /// What makes this placement a poor model of a full node, and how to mend it.
 std::vector<Warning> placement_warnings(std::span<const Place> places, int threads);
 
+/// The node and the first of a rank's L3s or sockets. A node without any is like one.
+inline std::pair<int, int> first_unit(const Place& place, std::vector<int> Place::*units) {
+    return {place.node, (place.*units).empty() ? 0 : (place.*units).front()};
+}
+
 } // namespace torusbench

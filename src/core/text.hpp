@@ -2,6 +2,7 @@
 
 #include "core/index.hpp"
 
+#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -35,6 +36,7 @@ std::optional<std::string> environment(const char* name);
 /// "1 rank", "2 ranks".
 std::string counted(Index count, std::string_view noun);
 std::string format_bytes(double bytes);
+inline std::string format_bytes(std::integral auto bytes) { return format_bytes(static_cast<double>(bytes)); }
 
 /// What `errno` says.
 std::string system_error_text();

@@ -76,8 +76,7 @@ FieldShape BoxLayout::shape(Index fields) const {
 }
 
 BoxDomain::BoxDomain(const Triple& size, Mode mode, const Communicator& ranks)
-    : partition_(checked_partition(size, mode == Mode::partition ? ranks.size() : 1)), rank_(ranks.rank()),
-      part_(mode == Mode::partition ? rank_ : 0) {}
+    : BoxShare(checked_partition(size, parts_of(mode, ranks.size())), mode, ranks) {}
 
 Triple BoxDomain::global(const Triple& point) const {
     const Block own = partition_.block(part_);

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "core/case.hpp"
+#include "domain/box_share.hpp"
 #include "domain/domain.hpp"
-#include "grid/box_partition.hpp"
-#include "parallel/communicator.hpp"
 
 namespace torusbench {
 
@@ -32,18 +30,10 @@ struct BoxLayout {
 };
 
 /// A rank's share of a periodic box.
-class BoxDomain {
+class BoxDomain : public BoxShare {
 public:
     /// Throws if the box is too small for the ranks.
     BoxDomain(const Triple& size, Mode mode, const Communicator& ranks);
-
-    [[nodiscard]] const Triple& whole() const { return partition_.size; }
-    [[nodiscard]] Triple size() const { return size_of(partition_.block(part_)); }
-    /// Of any rank.
-    [[nodiscard]] Triple largest_size() const { return size_of(partition_.block(0)); }
-    [[nodiscard]] const Triple& parts() const { return partition_.parts; }
-    /// False on the ranks that only repeat rank 0's points.
-    [[nodiscard]] bool is_original() const { return rank_ == part_; }
 
     /// Where a point that counts from the rank's first lies in the whole box.
     [[nodiscard]] Triple global(const Triple& point) const;
@@ -51,11 +41,6 @@ public:
     [[nodiscard]] Index halo_points(const std::vector<HaloSide>& sides) const;
     /// Its ids number the points of all fields: a field's in the whole box, and then the next field's.
     [[nodiscard]] Border border(const std::vector<HaloSide>& sides, const BoxLayout& layout) const;
-
-private:
-    BoxPartition partition_;
-    int rank_;
-    int part_;
 };
 
 } // namespace torusbench

@@ -17,7 +17,8 @@ std::shared_ptr<const Domain> domain_of(const GridSource& source, Index reach, b
 std::shared_ptr<const Domain> DomainCache::find_or_make(const Communicator& ranks, const Problem& problem, Index reach,
                                                         bool listed) {
     for (const Entry& entry : entries_)
-        if (entry.grid == problem.grid && entry.mode == problem.mode && entry.reach >= reach &&
+        // A deeper halo would do, but lists would then have other rows, depending on the run's other cases.
+        if (entry.grid == problem.grid && entry.mode == problem.mode && entry.reach == reach &&
             (entry.listed == listed || !entry.domain->is_lattice()))
             return entry.domain;
     auto domain = domain_of(GridSource(ranks, problem.grid, problem.mode), reach, listed);

@@ -5,7 +5,7 @@
 namespace torusbench {
 
 GridSource::GridSource(const Communicator& all_ranks, const GridChoice& grid, Mode mode)
-    : ranks(all_ranks), parts(mode == Mode::partition ? ranks.size() : 1),
+    : ranks(all_ranks), parts(parts_of(mode, ranks.size())),
       has_tables(grid.kind != GridChoice::Kind::torus && grid.kind != GridChoice::Kind::tile), name(name_of(grid)) {
     std::vector<Lattice> lattice;
     std::vector<Counts> of_tables(1);

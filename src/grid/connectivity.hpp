@@ -42,9 +42,6 @@ struct Connectivity {
     [[nodiscard]] NeighbourIds neighbours(Location location, Index id) const;
 };
 
-/// Throws a message that names the table and the element, unless the tables agree with each other.
-void check_consistency(const Connectivity& grid);
-
 enum class GridKind { torus, global, bounded };
 
 std::string name_of(GridKind kind);

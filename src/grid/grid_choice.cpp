@@ -1,5 +1,6 @@
 #include "grid/grid_choice.hpp"
 
+#include "core/contains.hpp"
 #include "core/error.hpp"
 #include "core/limits.hpp"
 #include "grid/generators.hpp"
@@ -41,7 +42,7 @@ GridChoice parse_grid(const std::string& text) {
     suggest("0123456789xX", "torus");
     suggest("0123456789rRbB", "sphere");
     const bool is_file = generator.empty() || text.find_first_of("./") != std::string::npos || exists;
-    if (is_file && std::ranges::count(generators, generator) == 0) return {GridChoice::Kind::file, {}, text};
+    if (is_file && !contains(generators, generator)) return {GridChoice::Kind::file, {}, text};
 
     find_name(generator, generators, "grid generator");
     const std::string size = text.substr(colon + 1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/contains.hpp"
 #include "core/sorted_ids.hpp"
 #include "grid/connectivity.hpp"
 #include "grid/partition.hpp"
@@ -41,7 +42,7 @@ struct GridPart {
         return ends[0] == vertex ? ends[1] : ends[0];
     }
     [[nodiscard]] bool on_boundary(Local edge) const {
-        return std::ranges::count(neighbours(Location::edge, edge), no_neighbour) > 0;
+        return contains(neighbours(Location::edge, edge), no_neighbour);
     }
 };
 

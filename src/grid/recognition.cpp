@@ -1,5 +1,6 @@
 #include "grid/recognition.hpp"
 
+#include "core/contains.hpp"
 #include "core/error.hpp"
 
 #include <algorithm>
@@ -118,8 +119,7 @@ Index LatticeMap::id(const Connectivity& grid, Location location, const Site& si
         return (location == Location::vertex ? vertices : edges)[lattice.id(location, site)];
     // Both cells of a vertex lie on its diagonal edge, and only the first touches the vertex.
     const auto cells = grid.adjacent_cell_of_edge[id(grid, Location::edge, {site.i, site.j, 2})];
-    const bool touches =
-        std::ranges::count(grid.vertex_of_cell[cells[0]], id(grid, Location::vertex, {site.i, site.j})) > 0;
+    const bool touches = contains(grid.vertex_of_cell[cells[0]], id(grid, Location::vertex, {site.i, site.j}));
     return cells[touches == (site.kind == 0) ? 0 : 1];
 }
 

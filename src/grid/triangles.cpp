@@ -1,5 +1,6 @@
 #include "grid/triangles.hpp"
 
+#include "core/contains.hpp"
 #include "core/error.hpp"
 
 #include <algorithm>
@@ -19,7 +20,7 @@ void put_in_free_slot(Table& table, Index row, Index entry) {
 Index edge_between(Connectivity& grid, Index from, Index to) {
     if (from < grid.count(Location::vertex))
         for (const Index edge : grid.edges_of_vertex[from])
-            if (edge != Table::missing && std::ranges::count(grid.edge_vertices[edge], to) > 0) return edge;
+            if (edge != Table::missing && contains(grid.edge_vertices[edge], to)) return edge;
     const Index edge = grid.count(Location::edge);
     for (const Index vertex : {from, to}) {
         put_in_free_slot(grid.edge_vertices, edge, vertex);

@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
+#include "grid/consistency.hpp"
 #include "grid/grid_choice.hpp"
 #include "io/netcdf_reader.hpp"
 #include "parallel/memory.hpp"

@@ -62,7 +62,7 @@ void define(int file, const VariableDefinition& variable) {
     }
     constexpr std::array types{NC_FLOAT, NC_DOUBLE, NC_INT};
     int id = 0;
-    check_written(ncmpi_def_var(file, variable.name.c_str(), types[static_cast<std::size_t>(variable.type)],
+    check_written(ncmpi_def_var(file, variable.name.c_str(), types.at(static_cast<std::size_t>(variable.type)),
                                 static_cast<int>(dimensions.size()), dimensions.data(), &id));
     put_attributes(file, id, variable.attributes);
 }
@@ -88,7 +88,7 @@ void reserve(const std::string& name, Bytes bytes) {
     errno = descriptor < 0 ? errno : posix_fallocate(descriptor, 0, bytes);
     const std::string problem = errno == 0 ? "" : system_error_text();
     close(descriptor);
-    if (!problem.empty()) throw failure("it needs {}: {}", format_bytes(static_cast<double>(bytes)), problem);
+    if (!problem.empty()) throw failure("it needs {}: {}", format_bytes(bytes), problem);
 }
 
 void write_here(const Communicator& ranks, const std::string& name, std::span<const VariableDefinition> variables,

@@ -7,11 +7,17 @@
 #define HWY_COMPILE_ONLY_STATIC
 // Without this, x86-64-v3 silently gets SSSE3.
 #define HWY_DISABLE_PCLMUL_AES
-// SVE vectors have no size and no operators. Grace's are no wider than its NEON ones.
+// SVE vectors have a size and operators only where the build fixes their length. The kernels need nothing of SVE2.
+#if defined(__ARM_FEATURE_SVE_BITS) && __ARM_FEATURE_SVE_BITS > 0
+#define TORUSBENCH_SVE
+#define HWY_DISABLED_TARGETS (HWY_SVE2 | HWY_SVE2_128)
+#else
 #define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#endif
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -24,14 +30,28 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class Real>
 using Tag = hn::ScalableTag<Real>;
 
+#ifdef TORUSBENCH_SVE
+inline constexpr bool is_sve = true;
+using Doubles = svfloat64_t __attribute__((arm_sve_vector_bits(__ARM_FEATURE_SVE_BITS)));
+using Floats = svfloat32_t __attribute__((arm_sve_vector_bits(__ARM_FEATURE_SVE_BITS)));
+template <class Lanes>
+using VectorOf = std::conditional_t<std::is_same_v<hn::TFromD<Lanes>, double>, Doubles, Floats>;
 template <class Real>
-using Vector = hn::Vec<Tag<Real>>;
-
+inline constexpr Index lanes = sizeof(Doubles) / sizeof(Real);
+#else
+inline constexpr bool is_sve = false;
+template <class Lanes>
+using VectorOf = hn::Vec<Lanes>;
 template <class Real>
 inline constexpr Index lanes = hn::MaxLanes(Tag<Real>{});
+#endif
+
+template <class Real>
+using Vector = VectorOf<Tag<Real>>;
 
 /// Elsewhere, Highway's `Stream` is an ordinary store.
-inline constexpr bool has_streaming_stores = HWY_ARCH_X86 != 0 && lanes<double> > 1 && HWY_TARGET != HWY_EMU128;
+inline constexpr bool has_streaming_stores =
+    is_sve || (HWY_ARCH_X86 != 0 && lanes<double> > 1 && HWY_TARGET != HWY_EMU128);
 
 inline const char* target_name() { return hwy::TargetName(HWY_TARGET); }
 
@@ -65,12 +85,12 @@ TORUSBENCH_INLINE Vector<Real> from_zero_to(Vector<Real> limit, Vector<Real> vec
 }
 
 /// Joins halves in registers. Left to itself, GCC stores them and loads the whole, which stalls Intel's cores.
-template <class Lanes, class Stored>
+template <std::size_t count, class Lanes, class Stored>
 TORUSBENCH_INLINE auto gather_lanes(Lanes tag, const Stored* from, const std::int32_t* indices) {
-    constexpr std::size_t count = hn::MaxLanes(Lanes{});
-    if constexpr (count * sizeof(Stored) > 16) {
+    if constexpr (!is_sve && count * sizeof(Stored) > 16) {
         constexpr hn::Half<Lanes> half;
-        return hn::Combine(tag, gather_lanes(half, from, indices + count / 2), gather_lanes(half, from, indices));
+        return hn::Combine(tag, gather_lanes<count / 2>(half, from, indices + count / 2),
+                           gather_lanes<count / 2>(half, from, indices));
     } else {
         std::array<Stored, count> values;
         TORUSBENCH_UNROLL
@@ -82,7 +102,7 @@ TORUSBENCH_INLINE auto gather_lanes(Lanes tag, const Stored* from, const std::in
 /// `from[indices[lane]]` in each lane.
 template <class Real, class Stored>
 TORUSBENCH_INLINE Vector<Real> gather(const Stored* from, const std::int32_t* indices) {
-    return widened<Real, Stored>(gather_lanes(hn::Rebind<Stored, Tag<Real>>{}, from, indices));
+    return widened<Real, Stored>(gather_lanes<lanes<Real>>(hn::Rebind<Stored, Tag<Real>>{}, from, indices));
 }
 
 /// For a streaming store, `to` is aligned to the vector.
@@ -93,7 +113,7 @@ TORUSBENCH_INLINE void store(Vector<Real> vector, Stored* to) {
         if constexpr (std::is_same_v<Real, Stored>)
             return vector;
         else
-            return hn::DemoteTo(tag, vector);
+            return hn::DemoteTo(tag, hn::Vec<Tag<Real>>(vector));
     }();
     // `Stream` writes no fewer than HWY_STREAM_MULTIPLE bytes, even of a shorter vector.
     if constexpr (stores == Stores::streaming && lanes<Real> * sizeof(Stored) >= HWY_STREAM_MULTIPLE)
@@ -107,15 +127,16 @@ TORUSBENCH_INLINE void store(Vector<Real> vector, Stored* to) {
 template <int count>
 struct Block {
     using Lanes = hn::CappedTag<double, std::bit_ceil(unsigned{count})>;
-    static constexpr Index width = hn::MaxLanes(Lanes{});
+    static constexpr Index width = std::min<Index>(hn::MaxLanes(Lanes{}), lanes<double>);
     static constexpr Index vectors = ceil_div(count, width);
 
-    std::array<hn::Vec<Lanes>, vectors> parts;
+    std::array<VectorOf<Lanes>, vectors> parts;
 
     TORUSBENCH_INLINE static Block product(double factor, const double* from) {
         Block block;
         for (Index n = 0; n < vectors; ++n)
-            block.parts[n] = hn::Set(Lanes{}, factor) * hn::LoadU(Lanes{}, from + n * width);
+            block.parts[n] =
+                VectorOf<Lanes>(hn::Set(Lanes{}, factor)) * VectorOf<Lanes>(hn::LoadU(Lanes{}, from + n * width));
         return block;
     }
     TORUSBENCH_INLINE void operator+=(const Block& other) {
@@ -131,7 +152,7 @@ using Line = std::array<Vector<double>, cache_line / sizeof(double) / lanes<doub
 /// Unlike `store`, this streams on NEON too, whose only such store takes two vectors.
 template <Stores stores>
 TORUSBENCH_INLINE void store_line(const Line& line, double* to) {
-#if HWY_ARCH_ARM_A64 && HWY_TARGET != HWY_EMU128 && HWY_TARGET != HWY_SCALAR
+#if HWY_ARCH_ARM_A64 && !defined(TORUSBENCH_SVE) && HWY_TARGET != HWY_EMU128 && HWY_TARGET != HWY_SCALAR
     if constexpr (stores == Stores::streaming) {
         asm volatile("stnp %q1, %q2, [%0]; stnp %q3, %q4, [%0, 32]"
                      :
@@ -204,7 +225,7 @@ TORUSBENCH_INLINE Vector<double> lane_numbers() { return hn::Iota(Tag<double>{},
 /// `below` in the lanes whose `number` is below the bound, and `other` in the rest.
 TORUSBENCH_INLINE Vector<double> where_below(Index bound, Vector<double> number, Vector<double> below,
                                              Vector<double> other) {
-    return hn::IfThenElse(number < broadcast(static_cast<double>(bound)), below, other);
+    return hn::IfThenElse(hn::Lt(number, broadcast(static_cast<double>(bound))), below, other);
 }
 
 TORUSBENCH_INLINE Vector<double> larger_size(Vector<double> size, Vector<double> value) {

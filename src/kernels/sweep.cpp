@@ -8,7 +8,8 @@ namespace {
 using Vector = simd::Vector<double>;
 constexpr Index lanes = simd::lanes<double>;
 /// Of a register block, for each unknown. NEON has the registers for 4, and needs them to fill its pipes.
-constexpr Index block_vectors = HWY_ARCH_ARM_A64 ? 4 : 2;
+constexpr Index block_vectors = HWY_ARCH_ARM_A64 && lanes <= 4 ? 4 : 2;
+static_assert(sweep_moments % (block_vectors * lanes) == 0);
 
 /// Of one cell, as numbers or in all lanes.
 template <class Value>

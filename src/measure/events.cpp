@@ -1,5 +1,6 @@
 #include "measure/events.hpp"
 
+#include "core/contains.hpp"
 #include "measure/papi.hpp"
 
 #include <map>
@@ -124,7 +125,7 @@ std::vector<Event> choose_events(const Communicator& world, std::span<const Plac
             *twin = event;
     };
     Names named = wanted;
-    const bool wants_cache = std::ranges::count(wanted, "cache", lower_case) > 0;
+    const bool wants_cache = contains(wanted, "cache", lower_case);
     for (const CacheLevel& level : cache_levels()) {
         const std::string prefix = lower_case(level.name) + "=";
         const auto own = std::ranges::find_if(named, [&](auto& name) { return lower_case(name).starts_with(prefix); });
@@ -149,8 +150,7 @@ std::vector<Event> choose_events(const Communicator& world, std::span<const Plac
 bool reads_event(EventScope scope, std::span<const Place> places, int rank) {
     if (scope == EventScope::thread) return true;
     const auto unit_of = [&](const Place& place) {
-        const auto& units = scope == EventScope::l3 ? place.l3s : place.sockets;
-        return std::pair(place.node, units.empty() ? 0 : units.front());
+        return first_unit(place, scope == EventScope::l3 ? &Place::l3s : &Place::sockets);
     };
     return std::ranges::find(places, unit_of(places[rank]), unit_of) - places.begin() == rank;
 }

@@ -3,17 +3,17 @@
 #include "core/seeded.hpp"
 #include "core/stopwatch.hpp"
 #include "measure/member.hpp"
+#include "measure/set_up.hpp"
 
 namespace torusbench {
 namespace {
 
-/// The fastest limit loop so far, and whether its time is precise.
-std::pair<LimitRecord, bool> best_limit(const Crew& crew, std::span<const Member> limits) {
+/// The fastest limit loop so far.
+LimitRecord best_limit(const Crew& crew, std::span<const Member> limits) {
     if (crew.role() != Role::measured) return {};
     std::vector<LimitRecord> records;
     for (const Member& member : limits) records.push_back(member.record_limit());
-    const auto best = std::ranges::max_element(records, {}, &LimitRecord::bytes_per_second);
-    return {*best, best->seconds.precise()};
+    return *std::ranges::max_element(records, {}, &LimitRecord::bytes_per_second);
 }
 
 } // namespace
@@ -49,11 +49,9 @@ std::vector<CaseRecord> measure_group(const Job& job, const Group& group, Counte
             const double rounds = round + ++visited / static_cast<double>(members.size());
             settings.progress(round + 1, schedule.share_done(rounds, watch.seconds()));
         }
-        bool precise = false;
-        std::tie(limit, precise) = best_limit(conditions.crew, std::span(members).subspan(cases.size()));
-        const bool wanted =
-            schedule.wants_more(++round, watch.seconds(), precise && std::ranges::all_of(cases, &Member::precise));
-        more = job.world.max(job.world.is_root() && wanted ? 1 : 0) > 0;
+        limit = best_limit(conditions.crew, std::span(members).subspan(cases.size()));
+        const bool precise = limit.seconds.precise() && std::ranges::all_of(cases, &Member::precise);
+        more = job.world.of_root(schedule.wants_more(++round, watch.seconds(), precise));
     }
 
     std::vector<CaseRecord> records;

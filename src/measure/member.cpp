@@ -1,6 +1,6 @@
 #include "measure/member.hpp"
 
-#include "parallel/stop.hpp"
+#include "measure/set_up.hpp"
 
 #include <utility>
 
@@ -11,55 +11,7 @@ void append(std::vector<double>& to, const std::vector<double>& more) { to.inser
 
 Tally* pointer_to(std::optional<Tally>& tally) { return tally ? &*tally : nullptr; }
 
-Verdict require(const Job& job, const std::string& what, const std::function<Verdict()>& check) {
-    Verdict verdict;
-    job.world.together([&] {
-        verdict = check();
-        if (verdict.mismatch)
-            throw Error(ExitCode::wrong_result, fmt::format("{} fails verification: {}", what, *verdict.mismatch));
-    });
-    return verdict;
-}
-
 } // namespace
-
-std::unique_ptr<Instance> build_verified(const Job& job, const Plan& plan, const std::string& what, Verdict* overall) {
-    auto instance = plan.build();
-    stop_if_signalled(job.world);
-    const Verdict verdict = require(job, what, [&] { return instance->verify(); });
-    if (overall != nullptr)
-        *overall = {std::nullopt, job.world.max(verdict.max_error), job.world.sum(verdict.checksum),
-                    static_cast<Index>(job.world.sum(static_cast<double>(verdict.met_in_file))), verdict.details};
-    return instance;
-}
-
-Conditions conditions_of(const Job& job, const Group& group) {
-    return {Crew(job, group.problem().load), CacheKeeper(group.problem().cache, group.state)};
-}
-
-std::unique_ptr<Instance> corunner_of(const Job& job, const Group& group, const Crew& crew) {
-    auto corunner = group.corunner ? build_verified(job, *group.corunner, "the co-runner") : nullptr;
-    return crew.role() == Role::corunner ? std::move(corunner) : nullptr;
-}
-
-CaseRecord verified_record(const PlannedCase& planned, const Verdict& verdict) {
-    CaseRecord record;
-    record.measured = planned.planned;
-    record.measured.parameters = planned.plan.parameters;
-    const Values& wanted = planned.planned.parameters;
-    for (const auto& [name, value] : planned.plan.parameters)
-        if (!wanted.contains(name) || wanted.at(name) == Value(automatic)) record.automatic.push_back(name);
-    record.grid = planned.plan.grid;
-    record.lineage = planned.lineage;
-    record.details = verdict.details;
-    record.details.insert(planned.plan.details.begin(), planned.plan.details.end());
-    record.intermediates = planned.plan.intermediates;
-    record.moves = planned.plan.moves;
-    record.max_error = verdict.max_error;
-    record.checksum = verdict.checksum;
-    record.met_in_file = verdict.met_in_file;
-    return record;
-}
 
 Member::Member(const Job& job, const Conditions& conditions, const Plan& plan, std::string name, Counters* counters)
     : job_(job), conditions_(conditions), plan_(plan), name_(std::move(name)) {
@@ -100,7 +52,8 @@ void Member::sample_loaded(Instance& instance, int samples) {
 }
 
 void Member::verify_after_samples(Instance& instance) const {
-    if (plan_.communicates) require(job_, "after its samples, " + name_, [&] { return instance.verify_exchanges(); });
+    if (plan_.communicates)
+        require_right(job_, "after its samples, " + name_, [&] { return instance.verify_exchanges(); });
 }
 
 bool Member::precise() const {
@@ -126,9 +79,9 @@ CaseRecord Member::record_case(const PlannedCase& planned, const std::optional<P
     record.active = crew.roles().active();
     record.calls_per_sample = pace_.calls;
     const auto ranks = crew.roles().ranks_that_are(Role::measured);
-    const auto traffic = crew.peers().all_gather(std::vector{plan_.traffic});
+    const auto traffic = crew.peers().one_of_each(plan_.traffic);
     const auto samples = crew.peers().all_gather(own_);
-    for (std::size_t n = 0; n < ranks.size(); ++n) record.ranks.push_back({ranks[n], traffic[n].front(), samples[n]});
+    for (std::size_t n = 0; n < ranks.size(); ++n) record.ranks.push_back({ranks[n], traffic[n], samples[n]});
     const bool loaded_is_solo = has_solo() && is_always_solo();
     record.solo_samples = loaded_is_solo ? own_ : solo_;
     // For a GPU, they would be those of the host thread that waits for it.

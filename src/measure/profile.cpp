@@ -56,11 +56,10 @@ void Profile::add_to(CaseRecord& record, const Communicator& ranks) const {
     if (phases_.empty()) return;
     for (std::size_t n = 0; n < phases_.front().size(); ++n) {
         const Phase& own = phases_.front()[n];
-        const auto seconds = ranks.all_gather(std::vector{median_seconds(phases_, n)});
-        const auto volumes = ranks.all_gather(std::vector{own.volume});
+        const auto seconds = ranks.one_of_each(median_seconds(phases_, n));
+        const auto volumes = ranks.one_of_each(own.volume);
         for (std::size_t rank = 0; rank < record.ranks.size(); ++rank)
-            record.ranks[rank].phases.push_back(
-                {own.name, own.is_exchange, seconds[rank].front(), volumes[rank].front()});
+            record.ranks[rank].phases.push_back({own.name, own.is_exchange, seconds[rank], volumes[rank]});
     }
 }
 

@@ -5,6 +5,7 @@
 #include "measure/group.hpp"
 #include "measure/member.hpp"
 #include "measure/pruning.hpp"
+#include "measure/set_up.hpp"
 #include "parallel/stop.hpp"
 
 #include <limits>
@@ -59,8 +60,8 @@ private:
     [[nodiscard]] const PlannedCase& usual() const { return search_.group.cases.front(); }
 
     /// Rank 0 decides, so that all ranks take the same path.
-    [[nodiscard]] double of_root(double value) const { return job_.world.max(job_.world.is_root() ? value : 0); }
-    [[nodiscard]] bool says_root(bool condition) const { return of_root(condition ? 1 : 0) > 0; }
+    [[nodiscard]] double of_root(double value) const { return job_.world.of_root(value); }
+    [[nodiscard]] bool says_root(bool condition) const { return job_.world.of_root(condition); }
     [[nodiscard]] double seconds() const { return of_root(watch_.seconds()); }
 
     Timing time(const Entrant& entrant, double bar = std::numeric_limits<double>::infinity()) {

@@ -1,6 +1,6 @@
 #include "measure/stream_check.hpp"
 
-#include "measure/member.hpp"
+#include "measure/set_up.hpp"
 
 namespace torusbench {
 

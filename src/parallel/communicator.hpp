@@ -75,6 +75,14 @@ public:
     /// If it fails anywhere, all ranks throw the lowest failing rank's error as a `SharedError`.
     void together(const std::function<void()>& work) const;
 
+    /// Like `together`, for work that gives a value.
+    template <class Work>
+    [[nodiscard]] auto made_together(Work work) const {
+        std::optional<decltype(work())> made;
+        together([&] { made.emplace(work()); });
+        return std::move(made.value());
+    }
+
     /// Like `together`, for work that rank 0 does for all.
     void on_root(const std::function<void()>& work) const;
 
@@ -84,6 +92,21 @@ public:
         broadcast_bytes(std::as_writable_bytes(std::span(&size, 1)), root);
         list.resize(size);
         broadcast_bytes(std::as_writable_bytes(std::span(list)), root);
+    }
+
+    /// Rank 0's value, on every rank.
+    template <class T>
+    [[nodiscard]] T of_root(T value) const {
+        broadcast_bytes(std::as_writable_bytes(std::span(&value, 1)), 0);
+        return value;
+    }
+
+    /// Every rank's value, on every rank.
+    template <class T>
+    [[nodiscard]] std::vector<T> one_of_each(const T& own) const {
+        std::vector<T> values;
+        for (const auto& list : all_gather(std::vector{own})) values.push_back(list.front());
+        return values;
     }
 
     /// Every rank's list, on every rank.

@@ -16,6 +16,9 @@ constexpr const char* srun_size = "SLURM_STEP_NUM_TASKS";
 
 /// Whether this is Open MPI 4 or older, built without any component that speaks Slurm's PMI-1 or PMI-2.
 bool mpi_needs_pmix() {
+#ifndef OPEN_MPI
+    return false;
+#else
     int provided = 0;
     if (MPI_T_init_thread(MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS) return false;
     const auto has = [](const char* component) {
@@ -25,6 +28,7 @@ bool mpi_needs_pmix() {
     const bool needs = has("isolated") && !has("s1") && !has("s2") && !has("cray");
     MPI_T_finalize();
     return needs;
+#endif
 }
 
 std::string advice() {

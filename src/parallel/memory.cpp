@@ -66,8 +66,8 @@ Bytes available_memory(const fs::path& root) {
 
 void require_memory(Bytes needed, const std::string& purpose) {
     if (const Bytes available = available_memory(); needed > available)
-        throw failure("too little memory to {}: it needs {}, and {} is available", purpose,
-                      format_bytes(static_cast<double>(needed)), format_bytes(static_cast<double>(available)));
+        throw failure("too little memory to {}: it needs {}, and {} is available", purpose, format_bytes(needed),
+                      format_bytes(available));
 }
 
 std::string huge_page_policy() {

@@ -1,10 +1,10 @@
 #include "parallel/mpi.hpp"
 
 #include "core/error.hpp"
-#include "core/text.hpp"
 
 #include <sched.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -44,13 +44,14 @@ std::string mpi_library_version() {
     std::string text(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
     int length = 0;
     check_mpi(MPI_Get_library_version(text.data(), &length));
+    std::ranges::replace(text, '\t', ' ');
     return text.substr(0, text.find_first_of(std::string_view(",\n\0", 3)));
 }
 
 MpiRuntime::MpiRuntime() {
     int provided = 0;
     check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
-    check_mpi(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+    for (MPI_Comm ranks : {MPI_COMM_WORLD, MPI_COMM_SELF}) check_mpi(MPI_Comm_set_errhandler(ranks, MPI_ERRORS_RETURN));
 }
 
 MpiRuntime::~MpiRuntime() { MPI_Finalize(); }

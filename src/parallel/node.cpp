@@ -23,13 +23,13 @@ Node::Node(const Communicator& world) : ranks_(world.split_by_node()) {
     const auto check = [](bool succeeded) {
         if (!succeeded) end_job(failure("a node's ranks cannot share System V memory: {}", system_error_text()));
     };
-    std::vector id{ranks_.is_root() ? shmget(IPC_PRIVATE, sizeof(Shared), 0600) : 0};
-    check(id.front() >= 0);
-    ranks_.broadcast(id);
-    shared_ = static_cast<Shared*>(shmat(id.front(), nullptr, 0));
+    int id = ranks_.is_root() ? shmget(IPC_PRIVATE, sizeof(Shared), 0600) : 0;
+    check(id >= 0);
+    id = ranks_.of_root(id);
+    shared_ = static_cast<Shared*>(shmat(id, nullptr, 0));
     check(reinterpret_cast<std::intptr_t>(shared_) != -1);
     if (ranks_.is_root()) {
-        shmctl(id.front(), IPC_RMID, nullptr); // it now ends with the last rank, however that ends
+        shmctl(id, IPC_RMID, nullptr); // it now ends with the last rank, however that ends
         new (shared_) Shared{};
         pthread_barrierattr_t attributes;
         pthread_barrierattr_init(&attributes);

@@ -108,8 +108,6 @@ std::string Topology::cpu_model() const {
 }
 
 std::vector<Place> gather_places(const Communicator& world, const Communicator& node, Place own) {
-    std::vector lowest_rank{world.rank()};
-    node.broadcast(lowest_rank);
     own.host = host_name();
 
     std::vector<Place> places(world.size());
@@ -122,11 +120,11 @@ std::vector<Place> gather_places(const Communicator& world, const Communicator& 
     gather_list(&Place::cores);
     gather_list(&Place::l3s);
     gather_list(&Place::sockets);
-    const auto nodes = world.all_gather(lowest_rank);
-    const auto hardware = world.all_gather(std::vector{own.hardware});
+    const auto nodes = world.one_of_each(node.of_root(world.rank()));
+    const auto hardware = world.one_of_each(own.hardware);
     for (std::size_t rank = 0; rank < places.size(); ++rank) {
-        places[rank].node = nodes[rank].front();
-        places[rank].hardware = hardware[rank].front();
+        places[rank].node = nodes[rank];
+        places[rank].hardware = hardware[rank];
     }
     return places;
 }

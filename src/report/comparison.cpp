@@ -1,5 +1,7 @@
 #include "report/comparison.hpp"
 
+#include "core/contains.hpp"
+
 #include <algorithm>
 
 namespace torusbench {
@@ -16,7 +18,7 @@ const CaseRecord* fastest(GroupRecords group, Condition condition) {
 /// In the halo strategy and the parameters that both have. `auto` agrees with `auto`, whatever it came to.
 bool agree(const CaseRecord& a, const CaseRecord& b) {
     const auto is_automatic = [](const CaseRecord& record, const std::string& name) {
-        return std::ranges::count(record.automatic, name) > 0;
+        return contains(record.automatic, name);
     };
     const Values& own = a.measured.parameters;
     return a.measured.halo == b.measured.halo && std::ranges::all_of(b.measured.parameters, [&](const auto& pair) {

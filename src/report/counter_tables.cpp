@@ -1,18 +1,16 @@
 #include "report/counter_tables.hpp"
 
+#include "core/contains.hpp"
 #include "report/misses.hpp"
 #include "report/terminal.hpp"
 
 #include <fmt/core.h>
 
+#include <set>
 #include <utility>
 
 namespace torusbench {
 namespace {
-
-std::string per_point(const CaseRecord& record, const CounterRecord& counter) {
-    return counter.available() ? three_digits(record.per_point(counter.total())) : "-";
-}
 
 std::string per_point_of_rank0(const CaseRecord& record, std::optional<double> count) {
     return count ? three_digits(record.per_point_of(0, *count)) : "-";
@@ -46,7 +44,7 @@ std::string miss_table(GroupRecords group, std::size_t n) {
                      {per_point(record, counter), spread(record, counter),
                       per_point_of_rank0(record, own ? counter.of_rank(0) : std::nullopt),
                       per_point_of_rank0(record, counter.solo()), traffic[0], traffic[1]});
-        if (const auto reason = why_no_traffic(record, counter); reason && std::ranges::count(reasons, *reason) == 0)
+        if (const auto reason = why_no_traffic(record, counter); reason && !contains(reasons, *reason))
             reasons.push_back(*reason);
     }
     const Event& event = group.front().counters[n].event;
@@ -82,6 +80,10 @@ std::string instruction_table(GroupRecords group, const std::vector<std::size_t>
 
 } // namespace
 
+std::string per_point(const CaseRecord& record, const CounterRecord& counter) {
+    return counter.available() ? three_digits(record.per_point(counter.total())) : "-";
+}
+
 std::string counter_tables(GroupRecords group) {
     std::string text;
     std::vector<std::size_t> instructions;
@@ -110,15 +112,16 @@ std::string simulated_table(GroupRecords group) {
 }
 
 std::string stream_check_table(const std::vector<Event>& events) {
+    std::set<Move> moves;
+    for (const Event& event : events)
+        for (const auto& seen : event.seen) moves.insert(seen.first);
     std::vector<Names> rows{{"event"}};
+    for (const Move move : moves) rows.front().push_back(name_of(move));
     for (const Event& event : events) {
         if (event.seen.empty()) continue;
-        rows.front().resize(1);
         Names cells{event.level + " " + event.name};
-        for (const auto& [move, share] : event.seen) {
-            rows.front().push_back(name_of(move));
-            cells.push_back(fmt::format("{:.0f}%", 100 * share));
-        }
+        for (const Move move : moves)
+            cells.push_back(event.seen.contains(move) ? fmt::format("{:.0f}%", 100 * event.seen.at(move)) : "-");
         // Native names are too long for a column.
         if (constexpr std::size_t room = 40; cells.front().size() > room)
             rows.push_back({std::exchange(cells.front(), "")});

@@ -6,6 +6,8 @@
 
 namespace torusbench {
 
+std::string per_point(const CaseRecord& record, const CounterRecord& counter);
+
 /// The misses at each level, the instructions, and each other event.
 std::string counter_tables(GroupRecords group);
 

@@ -1,5 +1,6 @@
 #include "report/findings.hpp"
 
+#include "core/contains.hpp"
 #include "report/misses.hpp"
 #include "report/terminal.hpp"
 
@@ -45,7 +46,7 @@ std::string pairs(GroupRecords group, const std::string& change) {
         const auto speedup = speedup_of(record, group);
         if (!speedup) {
             const std::string missing = missing_baseline(record, group);
-            if (std::ranges::count(absent, missing) == 0) absent.push_back(missing);
+            if (!contains(absent, missing)) absent.push_back(missing);
             continue;
         }
         add_case_row(rows, record, group,
@@ -131,7 +132,7 @@ std::string group_findings(GroupRecords group) {
     std::string text;
     Names changes;
     for (const CaseRecord& record : group)
-        if (!record.lineage.baseline.empty() && std::ranges::count(changes, record.lineage.change) == 0)
+        if (!record.lineage.baseline.empty() && !contains(changes, record.lineage.change))
             text += pairs(group, changes.emplace_back(record.lineage.change));
     const auto sends_nothing = [](const CaseRecord* record) { return record->exchanges().volume.messages == 0; };
     if (const auto ranking = strategy_ranking(group); ranking.size() > 1 && std::ranges::all_of(ranking, sends_nothing))

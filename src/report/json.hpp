@@ -20,6 +20,8 @@ inline Json json_of(const Values& values) {
     return object;
 }
 
+inline Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
 /// The other way, as text.
 inline Values values_of(const Json& object) {
     Values values;

@@ -8,7 +8,7 @@
 namespace torusbench {
 namespace {
 
-std::string size_of(Bytes bytes) { return bytes > 0 ? format_bytes(static_cast<double>(bytes)) : "none"; }
+std::string size_of(Bytes bytes) { return bytes > 0 ? format_bytes(bytes) : "none"; }
 
 std::string index_list(const std::vector<int>& indices) {
     if (indices.size() == 1) return std::to_string(indices.front());

@@ -54,7 +54,7 @@ std::string exchanges(GroupRecords group) {
         cells.push_back(std::to_string(all.volume.messages));
         for (const Bytes bytes :
              {all.volume.bytes_within_nodes, all.volume.bytes_between_nodes, all.volume.bytes_to_self})
-            cells.push_back(format_bytes(static_cast<double>(bytes)));
+            cells.push_back(format_bytes(bytes));
         add_case_row(rows, record, group, cells);
     }
     return titled(fmt::format("Exchanges of a call: a rank's mean time in {}, and what all ranks send. `late` is spent "
@@ -91,10 +91,9 @@ std::string pipelines(GroupRecords group) {
         Names cells{three_digits(record.flops_per_second() / 1e9)};
         if (has_steps) cells.push_back(to_text(record.details.at("steps")));
         if (const Phase all = record.exchanges(); has_pipeline)
-            cells.insert(
-                cells.end(),
-                {time(all.seconds.total()), percent(record.share_of(all)), std::to_string(all.volume.messages),
-                 format_bytes(static_cast<double>(all.volume.bytes_within_nodes + all.volume.bytes_between_nodes))});
+            cells.insert(cells.end(),
+                         {time(all.seconds.total()), percent(record.share_of(all)), std::to_string(all.volume.messages),
+                          format_bytes(all.volume.bytes_within_nodes + all.volume.bytes_between_nodes)});
         add_case_row(rows, record, group, cells);
     }
     return titled(fmt::format("A call's work{}{}:", has_steps ? " until it converges" : "",

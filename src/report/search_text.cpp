@@ -7,12 +7,6 @@
 namespace torusbench {
 namespace {
 
-Values changed_from(const Values& before, Values after) {
-    std::erase_if(
-        after, [&](const auto& pair) { return before.contains(pair.first) && before.at(pair.first) == pair.second; });
-    return after;
-}
-
 std::string effort(const SearchStep& step) {
     const SearchCounts counts = step.counts.value_or(SearchCounts{});
     return fmt::format("In {:.0f} s, the search verified and timed {}, and dropped {} of them after a few samples. It "

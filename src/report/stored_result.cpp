@@ -1,8 +1,9 @@
 #include "report/stored_result.hpp"
 
 #include "core/error.hpp"
+#include "report/case_line.hpp"
 #include "report/json.hpp"
-#include "report/result_lines.hpp"
+#include "report/run_lines.hpp"
 
 #include <filesystem>
 #include <fstream>
@@ -29,8 +30,7 @@ void check_same_run(const std::string& path, const Json& stored, const RunRecord
                 throw refusal(path, fmt::format("it is from {}, with {} {} where this run has {}", kind, key,
                                                 then.dump(), now.at(at).at(key).dump()));
     };
-    Names options;
-    for (const auto& option : run.options) options.push_back(option.first);
+    const Names options = keys_of(run.options);
     compare("another launch", "", {"ranks", "threads"});
     compare("another type of machine", "/machine",
             {"cpu", "architecture", "sockets", "cores", "hardware_threads", "l1_bytes", "l2_bytes", "l3_bytes"});

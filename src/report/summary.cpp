@@ -33,12 +33,8 @@ void ContentionSummary::add(const std::string& case_line) {
     for (const std::string name : record.at("automatic"))
         entry.decided[name] = std::exchange(entry.parameters[name], automatic);
     entry.parameters["halo"] = text("halo", "");
-    entry.axes = {format_bytes(static_cast<double>(entry.bytes)),
-                  text("levels", ""),
-                  text("precision", ""),
-                  text("cache", ""),
-                  text("active", ""),
-                  text("corunner", "same")};
+    entry.axes = {format_bytes(entry.bytes), text("levels", ""), text("precision", ""),
+                  text("cache", ""),         text("active", ""), text("corunner", "same")};
     const bool judged = !record.at("slowdown_ci_low").is_null();
     entry.figures = {three_digits(record.at("ns_per_point")), slowdown_of(record),
                      text("slowdown_cause", judged ? "no clear slowdown" : "-")};
@@ -69,8 +65,7 @@ std::string ContentionSummary::text() const {
             std::ranges::stable_sort(entries, {}, &Entry::bytes);
             Values before = entries.front().decided;
             for (const Entry& entry : entries) {
-                Values changed = entry.decided;
-                std::erase_if(changed, [&](const auto& pair) { return before[pair.first] == pair.second; });
+                const Values changed = changed_from(before, entry.decided);
                 if (!changed.empty()) rows.push_back({"  from here " + to_text(changed)});
                 before = entry.decided;
                 rows.push_back(row_of(entry.axes, entry.figures));

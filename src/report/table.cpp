@@ -23,12 +23,11 @@ std::string footprint_sentence(GroupRecords group, const RunRecord& run) {
             cause = "its stored matrix";
         }
     const auto bytes = static_cast<double>(traffic.bytes() + beyond);
-    const std::string footprint = "Rank 0 works on " + format_bytes(static_cast<double>(traffic.bytes())) +
+    const std::string footprint = "Rank 0 works on " + format_bytes(traffic.bytes()) +
                                   (beyond > 0 ? fmt::format(", or with {} up to {}", cause, format_bytes(bytes)) : "");
     if (const Values& details = group.front().details; details.contains("device"))
         return fmt::format("{}, on a GPU with {} of L2: {}.", footprint,
-                           format_bytes(static_cast<double>(std::get<Index>(details.at("device_l2_bytes")))),
-                           to_text(details.at("device")));
+                           format_bytes(std::get<Index>(details.at("device_l2_bytes"))), to_text(details.at("device")));
     const Problem& problem = group.front().measured.problem;
     const auto share = static_cast<double>(run.model ? run.model->l3_share.bytes
                                                      : Roles(run.places, problem.load).l3_share(run.threads));
@@ -80,11 +79,6 @@ std::string limit_sentence(const LimitRecord& limit) {
                                to_text(limit.parameters.at("stores"))));
 }
 
-std::string per_point(const CaseRecord& record, std::size_t counter) {
-    const CounterRecord& counts = record.counters[counter];
-    return counts.available() ? three_digits(record.per_point(counts.total())) : "-";
-}
-
 std::string figures(GroupRecords group) {
     const TimeUnit time = time_unit_for(gain_of(group).best->seconds().value);
     const auto& counters = group.front().counters;
@@ -103,7 +97,7 @@ std::string figures(GroupRecords group) {
                   record.limit_fraction() < 0.01 ? "<1%" : fmt::format("{:.0f}%", 100 * record.limit_fraction()),
                   slowdown ? fmt::format("{:.2f}x{:1}", slowdown->value, mark(*record.solo_seconds())) : "-"};
         for (std::size_t n = 0; n < counters.size(); ++n)
-            if (!counters[n].event.level.empty()) row.push_back(per_point(record, n));
+            if (!counters[n].event.level.empty()) row.push_back(per_point(record, record.counters[n]));
         add_case_row(rows, record, group, row);
     }
     return aligned(rows, "<><>>>>>>>");
@@ -127,7 +121,7 @@ std::string corunner_table(GroupRecords group) {
                       three_digits(least.bytes_per_second / 1e9), three_digits(most.bytes_per_second / 1e9)});
     }
     return titled(fmt::format("GB/s of the co-runners, of which the first works on {}:",
-                              format_bytes(static_cast<double>(group.front().corunners.front().bytes))),
+                              format_bytes(group.front().corunners.front().bytes)),
                   rows);
 }
 
@@ -143,7 +137,7 @@ std::string problem_title(const Problem& problem, const std::string& grid) {
 std::string conditions_title(const Problem& problem) {
     Names parts{name_of(problem.cache) + " cache"};
     if (problem.cache == CacheState::step)
-        parts.back() += fmt::format(" with {} of state", format_bytes(static_cast<double>(problem.state_bytes)));
+        parts.back() += fmt::format(" with {} of state", format_bytes(problem.state_bytes));
     if (problem.load.active > 0) parts.push_back(fmt::format("{} active per node", problem.load.active));
     if (!problem.load.corunner.empty()) parts.push_back("co-runner " + problem.load.corunner);
     return join(parts);

@@ -1,5 +1,6 @@
 #include "simulate/callgrind.hpp"
 
+#include "core/contains.hpp"
 #include "core/error.hpp"
 
 #include <array>
@@ -19,6 +20,12 @@ Names environment_of_child(const std::string& setting) {
     return all;
 }
 
+std::string escaped_for_valgrind(const std::string& path) {
+    std::string escaped;
+    for (const char letter : path) escaped.append(letter == '%' ? 2 : 1, letter);
+    return escaped;
+}
+
 Names command_of(const CacheGeometry& l1, const CacheGeometry& last_level, const std::string& dump,
                  const Names& arguments) {
     const auto cache = [](const char* name, const CacheGeometry& geometry) {
@@ -34,7 +41,7 @@ Names command_of(const CacheGeometry& l1, const CacheGeometry& last_level, const
                   cache("I1", l1),
                   cache("D1", l1),
                   cache("LL", last_level),
-                  "--callgrind-out-file=" + join(split(dump, '%'), "%%"),
+                  "--callgrind-out-file=" + escaped_for_valgrind(dump),
                   std::filesystem::read_symlink("/proc/self/exe")};
     command.insert(command.end(), arguments.begin(), arguments.end());
     return command;
@@ -47,7 +54,7 @@ SimulatedMisses misses_in_dump(std::istream& dump) {
     for (std::string line; std::getline(dump, line);) {
         const Names words = split(line, ' ');
         if (line.starts_with("events:")) events = words;
-        if (!line.starts_with("totals:") || std::ranges::count(events, "DLmw") == 0) continue;
+        if (!line.starts_with("totals:") || !contains(events, "DLmw")) continue;
         std::map<std::string, double> totals; // trailing zeros are left out
         for (std::size_t n = 1; n < std::min(events.size(), words.size()); ++n) totals[events[n]] = std::stod(words[n]);
         return {totals["D1mr"] + totals["D1mw"], totals["DLmr"] + totals["DLmw"]};

@@ -17,7 +17,7 @@ Hardware described_hardware(const MachineChoice& choice, const Hardware& here) {
         throw bad_input("hwloc finds no L1 or no L3 here. Give --l1, --l3 and --ranks-per-l3, or --machine grace");
     if (const Bytes share = hardware.l3_bytes / hardware.cores_per_l3; share <= hardware.l1_bytes)
         throw bad_input("a rank's share of the L3 is {}, and must be more than the L1. Lower --ranks-per-l3 or --l1",
-                        format_bytes(static_cast<double>(share)));
+                        format_bytes(share));
     return hardware;
 }
 

@@ -1,5 +1,6 @@
 #include "stencil/code.hpp"
 
+#include "core/contains.hpp"
 #include "stencil/spelling.hpp"
 #include "stencil/text.hpp"
 
@@ -198,7 +199,7 @@ private:
                 lines.push_back(fmt::format("const Vector {} = load({} + {});", cxx_.loaded(read),
                                             cxx_.input(read.input), index_at(read.offset)));
             std::string value = cxx_.expression(statement.value, [&](const Read& read) { return cxx_.loaded(read); });
-            if (std::ranges::count(statement.value, Node::Kind::read, &Node::kind) == 0)
+            if (!contains(statement.value, Node::Kind::read, &Node::kind))
                 value = fmt::format("Vector{{}} + ({})", value);
             lines.push_back(
                 fmt::format("store({} + {}, {});", cxx_.output(statement.output), index_at(statement.offset), value));

@@ -21,7 +21,7 @@ std::string source_of(const Design& design);
 /// What follows that source so that any stencil can be called as an `Entry`.
 std::string entry_of(const Design& design);
 
-/// The points that the generated code gives to a thread, so that the same thread can touch them first.
+/// The points that transformed code gives to a thread, so that the same thread can touch them first.
 Block thread_block(const Triple& size, Index threads_y, int threads, int thread);
 
 /// `fields` has the inputs and then the outputs, each at its point 0, 0, 0.

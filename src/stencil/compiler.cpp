@@ -46,8 +46,9 @@ Compiler::Compiler(const std::string& flags, const std::string& cpu) {
     if (const auto named = environment("CXX")) command_ = split(*named, ' ');
     std::erase(command_, "");
     if (command_.empty()) command_ = {TORUSBENCH_CXX};
+    // A stencil has nothing to gather, and each compiler has its own flag against that.
     for (const std::string& flag : split(flags + " -std=c++17 -fopenmp -fPIC", ' '))
-        if (!flag.empty()) command_.push_back(flag);
+        if (!flag.empty() && flag.find("gather") == std::string::npos) command_.push_back(flag);
     // Its macros hold its version, and what `native` means on this CPU. Their order is not fixed.
     Names macros = split(run("", {"-E", "-dM"}), '\n');
     std::ranges::sort(macros);

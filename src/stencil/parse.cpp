@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <memory>
 #include <optional>
 
 namespace torusbench::stencil {
@@ -143,7 +144,7 @@ private:
 
     double number() {
         double value = 0;
-        if (std::from_chars(next().text.begin(), next().text.end(), value).ec != std::errc{})
+        if (std::from_chars(next().text.data(), std::to_address(next().text.end()), value).ec != std::errc{})
             throw scanner_.expected("a number that a double can hold");
         scanner_.take();
         return value;
@@ -180,7 +181,7 @@ private:
         const bool negative = scanner_.take('-');
         if (!negative) scanner_.take('+');
         Index size = 0;
-        const auto [end, error] = std::from_chars(next().text.begin(), next().text.end(), size);
+        const auto [end, error] = std::from_chars(next().text.data(), std::to_address(next().text.end()), size);
         if (error != std::errc{} || end != next().text.end() || size > limits::halo_depth)
             throw scanner_.expected(fmt::format("a whole number from -{0} to {0}", limits::halo_depth));
         scanner_.take();

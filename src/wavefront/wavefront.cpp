@@ -24,7 +24,7 @@ void Wavefront::run(const Waves& waves, const std::function<void(Index)>& body) 
             for (const Face& face : wave.expected) expect(face);
         compute(wave, body);
         for (const Face& face : wave.leaving)
-            if (face.to) send(face);
+            if (face.to) send(face, *face.to);
         if (!asynchronous_) finish();
     }
 }
@@ -59,18 +59,13 @@ void Wavefront::receive(const Face& face) {
     });
 }
 
-void Wavefront::send(const Face& face) {
-    const int to = face.to.value_or(MPI_PROC_NULL);
+void Wavefront::send(const Face& face, int to) {
     pipeline_.seconds.wait += seconds_of([&] {
         check_mpi(MPI_Isend(face.values.data(), mpi_count(face.values.size()), MPI_DOUBLE, to, tag_of(face),
                             job_.world.handle(), &transfers_[face.values.data()].send));
     });
-    const bool crosses_nodes = job_.places[to].node != job_.place().node;
-    HaloVolume& volume = pipeline_.volume;
-    ++volume.messages;
-    volume.messages_between_nodes += crosses_nodes ? 1 : 0;
-    (crosses_nodes ? volume.bytes_between_nodes : volume.bytes_within_nodes) +=
-        static_cast<Bytes>(face.values.size_bytes());
+    pipeline_.volume.add_message(static_cast<Bytes>(face.values.size_bytes()),
+                                 job_.places[to].node != job_.place().node);
 }
 
 void Wavefront::finish() {

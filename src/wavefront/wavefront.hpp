@@ -38,7 +38,7 @@ private:
     void expect(const Face& face);
     void compute(const Wave& wave, const std::function<void(Index)>& body) const;
     void receive(const Face& face);
-    void send(const Face& face);
+    void send(const Face& face, int to);
 
     const Job& job_;
     bool share_;

@@ -33,6 +33,12 @@ private:
     std::string field_file_;
 };
 
+/// Ranks that only repeat rank 0's points add nothing to the sums.
+inline Verdict counted_once(Verdict verdict, bool is_original) {
+    if (!is_original) verdict.checksum = verdict.met_in_file = 0;
+    return verdict;
+}
+
 /// "vn at edge 7, level 2 (both from 0)".
 std::string position_of(const std::string& field, Location location, Index id, Index level);
 

@@ -30,8 +30,7 @@ BoxPartition cut(const Triple& size, bool cuts_x, Index parts) {
 } // namespace
 
 PipelineShare::PipelineShare(const Triple& size, bool cuts_x, Mode mode, const Communicator& ranks)
-    : partition_(cut(size, cuts_x, mode == Mode::partition ? ranks.size() : 1)),
-      part_(mode == Mode::partition ? ranks.rank() : 0), is_original_(part_ == ranks.rank()) {}
+    : BoxShare(cut(size, cuts_x, parts_of(mode, ranks.size())), mode, ranks) {}
 
 std::optional<int> PipelineShare::neighbour(std::size_t axis, Index step) const {
     Triple place = point_in(parts(), part_);
@@ -42,20 +41,15 @@ std::optional<int> PipelineShare::neighbour(std::size_t axis, Index step) const 
 
 Index side_for_footprint(const Problem& problem, const Job& job, Bytes per_point, int sides) {
     const double points = static_cast<double>(problem.grid.footprint) / static_cast<double>(per_point);
-    const int parts = problem.mode == Mode::partition ? job.world.size() : 1;
+    const int parts = parts_of(problem.mode, job.world.size());
     return std::max<Index>(std::llround(std::pow(points * parts, 1.0 / sides)), 1);
-}
-
-std::optional<Refusal> refusal_of_precision(const Problem& problem) {
-    if (problem.precision == Precision::all_double) return std::nullopt;
-    return Refusal{problem.workload + " exists only in double", true};
 }
 
 Plan pipelined_plan(const Case& wanted, const Triple& size, const PipelineShare& share) {
     Plan plan;
     plan.grid = "box:" + size_text(size);
     plan.parameters = wanted.parameters;
-    plan.details = {{"ranks_by_axis", size_text(share.parts())}, {"stores", "normal"}};
+    plan.details = {{"ranks_by_axis", size_text(share.parts())}};
     plan.communicates = plan.has_phases = share.is_shared();
     return plan;
 }

@@ -6,7 +6,6 @@
 #include "kernels/kernel.hpp"
 
 #include <optional>
-#include <vector>
 
 namespace torusbench {
 
@@ -43,14 +42,5 @@ Parameter nproma_parameter();
 Parameter order_parameter();
 /// Nothing if the case has none, or `auto`.
 std::optional<PointOrder> order_in(const Case& wanted);
-
-/// The points of each thread. It writes them first, which puts their pages near it.
-using Shares = std::vector<std::vector<Range>>;
-
-Shares shares_of(Extent tile, const Numbering& numbering, int threads);
-Shares shares_of(Index points, int threads);
-
-/// Each thread rewrites its part of a field.
-void rewrite(const FieldView& field, const Shares& shares);
 
 } // namespace torusbench

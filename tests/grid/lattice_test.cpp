@@ -1,3 +1,4 @@
+#include "grid/consistency.hpp"
 #include "grid/geometry.hpp"
 #include "grid/grid_choice.hpp"
 #include "support/catch.hpp"

@@ -1,3 +1,4 @@
+#include "grid/consistency.hpp"
 #include "grid/recognition.hpp"
 #include "support/catch.hpp"
 #include "support/dice.hpp"

@@ -66,7 +66,7 @@ TEST_CASE("a file that is cut anywhere is called truncated, even in a variable t
     Arrays arrays = arrays_of(small_torus());
     arrays["vlon"] = {{"vertex"}, {20}, std::vector<double>(20)};
     for (const Container container : {Container::cdf1, Container::cdf5, Container::netcdf4}) {
-        const std::string whole = read_file(write_arrays(scratch / "whole.nc", arrays, container));
+        const std::string whole = contents_of(write_arrays(scratch / "whole.nc", arrays, container));
         for (const std::size_t size :
              {std::size_t{0}, std::size_t{3}, std::size_t{40}, std::size_t{200}, whole.size() / 2, whole.size() - 1}) {
             CAPTURE(container, size);

@@ -191,8 +191,12 @@ TEST_CASE("every kernel computes its region and nothing else, and two halves equ
     Dice dice(7);
     for (const auto& [traversal, choice] : all_kernels())
         for (int repeat = 0; repeat < 4; ++repeat) {
-            const Extent tile{dice.roll(2, 3), dice.roll(2, 40)};
-            const Trial trial{traversal, choice, tile, repeat == 0 ? 1 : dice.roll(2, 35), dice.roll(1, 20)};
+            const Extent tile{dice.roll(2, 3), dice.roll(2, repeat == 1 ? 6 : 40)};
+            const Trial trial{traversal, choice, tile,
+                              repeat == 0   ? 1
+                              : repeat == 1 ? dice.roll(65, 71)
+                                            : dice.roll(2, 35),
+                              dice.roll(1, 20)};
             CAPTURE(traversal, choice.access, choice.simd, choice.precision, choice.stores, tile.nx, tile.ny,
                     trial.levels);
             const Patch whole{{0, tile.nx}, {0, tile.ny}};

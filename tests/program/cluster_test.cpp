@@ -25,11 +25,11 @@ struct Slurm : Program {
     [[nodiscard]] nlohmann::json finish(const std::string& script, const std::string& sizes,
                                         const std::string& words) const {
         const Outcome outcome = submit(script, "--wait " + sizes, words);
-        INFO(outcome.err << read_file(folder / "log"));
+        INFO(outcome.err << contents_of(folder / "log"));
         REQUIRE(outcome.code == 0);
         CHECK(records().back().at("complete") == true);
         for (const char* code : {"(unbound)", "(shared-core)", "(oversubscribed)"})
-            CHECK_THAT(read_file(folder / "log"), !mentions(code));
+            CHECK_THAT(contents_of(folder / "log"), !mentions(code));
         return records().front();
     }
 
@@ -84,9 +84,9 @@ TEST_CASE_METHOD(Slurm, "a cancelled job keeps its groups, and the same submissi
     CHECK(records().back().value("error", "") == "stopped by SIGTERM");
     CHECK(cases().size() < 6);
 
-    const std::string before = read_file(folder / "result.jsonl");
+    const std::string before = contents_of(folder / "result.jsonl");
     static_cast<void>(finish("socket.sbatch", ranks, words));
-    CHECK(read_file(folder / "result.jsonl").starts_with(before));
+    CHECK(contents_of(folder / "result.jsonl").starts_with(before));
     CHECK(cases().size() == 6);
 }
 

@@ -31,7 +31,7 @@ Names with_room_for(int bytes) {
 } // namespace
 
 TEST_CASE_METHOD(Program, "bad input ends all ranks with one message and its exit code, and writes no result") {
-    const std::string whole = read_file(write_arrays(folder / "cut.nc", arrays_of(tables_of(icon_torus({9, 9})))));
+    const std::string whole = contents_of(write_arrays(folder / "cut.nc", arrays_of(tables_of(icon_torus({9, 9})))));
     write_file(folder / "cut.nc", whole.substr(0, whole.size() - 100));
     write_arrays(folder / "globe.nc", arrays_of(tetrahedron()));
     for (const auto& [words, code, message] : {std::tuple{"--levle 3", 2, "--levels"},
@@ -72,7 +72,7 @@ TEST_CASE_METHOD(Program, "no earlier file is lost") {
         check_one_message(run(words), 2, "--overwrite");
     check_one_message(run("--config old --output ./old --overwrite"), 2, "named twice");
     check_one_message(run("--output old --overwrite --grid absent.nc"), 2, "absent.nc");
-    CHECK(read_file(folder / "old") == "# precious");
+    CHECK(contents_of(folder / "old") == "# precious");
 }
 
 TEST_CASE_METHOD(Program, "a full disk is a failure, and keeps the groups that were measured") {
@@ -92,7 +92,7 @@ TEST_CASE_METHOD(Program, "a NetCDF file that does not fit leaves the earlier on
     write_file(folder / "old.nc", "precious");
     check_one_message(run("grid export torus:300x300 old.nc --overwrite", 1, with_room_for(8'000'000)), 1,
                       "cannot write 'old.nc'");
-    CHECK(read_file(folder / "old.nc") == "precious");
+    CHECK(contents_of(folder / "old.nc") == "precious");
     CHECK(std::distance(fs::directory_iterator(folder / ""), {}) == 1);
 }
 

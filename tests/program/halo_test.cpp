@@ -18,7 +18,7 @@ TEST_CASE_METHOD(Program, "diffusion reports its phases, its messages and what o
                                 mentions("6 cases verified"));
     CHECK_THAT(outcome.err, mentions("warning (one-node)") && mentions("overlap=1 cannot run with --halo none"));
     for (const std::string& line : split(outcome.out, '\n')) CHECK(line.size() <= 100);
-    CHECK_THAT(read_file(folder / "rows.csv"), mentions("halo_late_seconds") && mentions("overlap_hidden_ci_low"));
+    CHECK_THAT(contents_of(folder / "rows.csv"), mentions("halo_late_seconds") && mentions("overlap_hidden_ci_low"));
 
     const auto all = records();
     for (const Json& record : std::span(all).subspan(1, 6)) {

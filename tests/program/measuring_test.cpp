@@ -29,9 +29,9 @@ TEST_CASE_METHOD(Program, "a run prints the table and the answer, and writes a r
     CHECK_THAT(outcome.err, mentions(" left\n"));
     CHECK(occurrences(outcome.err, "cannot be counted") <= 1);
     for (const std::string& line : split(outcome.out, '\n')) CHECK(line.size() <= 100);
-    CHECK(occurrences(read_file(folder / "rows.csv"), "\n") == 10);
+    CHECK(occurrences(contents_of(folder / "rows.csv"), "\n") == 10);
     const std::string name = split(outcome.out.substr(outcome.out.rfind("bench_mpi-")), '\n').front();
-    CHECK(occurrences(read_file(folder / name), "\n") == 11);
+    CHECK(occurrences(contents_of(folder / name), "\n") == 11);
 }
 
 TEST_CASE_METHOD(Program, "the result has the promised keys, and its figures follow from its samples") {
@@ -78,7 +78,7 @@ TEST_CASE_METHOD(Program,
     }
 }
 
-TEST_CASE_METHOD(Program, "72 ranks give the result of one") {
+TEST_CASE_METHOD(Program, "72 ranks give the result of one", "[.large]") {
     const std::string words = "--grid torus:40x40 --levels 3 --variant structured-kfirst-simd --counters none";
     const double checksum = number(measure(words).at(0)["checksum"]);
     CHECK(number(measure(words, 72).at(0)["checksum"]) == close_to(checksum));
@@ -106,7 +106,7 @@ TEST_CASE_METHOD(Program, "list, machine, help and version answer once") {
                                 mentions("warning (oversubscribed)"));
 }
 
-TEST_CASE_METHOD(Program, "peak memory is near that of one variant's fields, however many variants run") {
+TEST_CASE_METHOD(Program, "peak memory is near that of one variant's fields, however many variants run", "[.large]") {
     const auto peak = [&](const std::string& tile) {
         const Outcome outcome = run("--samples 1 --output result.jsonl --overwrite --tile " + tile);
         REQUIRE(outcome.code == 0);

@@ -44,13 +44,13 @@ Outcome Program::start(const Names& words) const {
     int status = 0;
     rusage usage{};
     wait4(child, &status, 0, &usage);
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(streams / "out"),
-            read_file(streams / "err"), usage.ru_maxrss * 1024};
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), contents_of(streams / "out"),
+            contents_of(streams / "err"), usage.ru_maxrss * 1024};
 }
 
 std::vector<nlohmann::json> Program::records() const {
     std::vector<nlohmann::json> all;
-    std::istringstream lines(read_file(folder / "result.jsonl"));
+    std::istringstream lines(contents_of(folder / "result.jsonl"));
     for (std::string line; std::getline(lines, line);) all.push_back(nlohmann::json::parse(line));
     return all;
 }

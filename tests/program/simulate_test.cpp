@@ -69,7 +69,7 @@ TEST_CASE_METHOD(Simulator, "a simulation that cannot run says why, and costs no
     CHECK_THAT(run(words, 1, {"env", "PATH=/absent", "OMPI_MCA_ess_singleton_isolated=1", "OMPI_MCA_plm=isolated"}).err,
                mentions("cannot start valgrind"));
     CHECK_THAT(run(words, 2).err, mentions("--ranks-per-l3"));
-    CHECK(read_file(folder / "result.jsonl") == "precious");
+    CHECK(contents_of(folder / "result.jsonl") == "precious");
 }
 
 } // namespace torusbench::testing

@@ -35,7 +35,7 @@ TEST_CASE_METHOD(Program, "a saved search runs its choice again, and a search tr
     CHECK(tried == std::multiset{1, 2, 4});
     const json chosen = chosen_among(cases);
     CHECK(chosen.at("search").at("illegal") == 3);
-    CHECK(occurrences(read_file(folder / "rows.csv"), ",trial,") == 3);
+    CHECK(occurrences(contents_of(folder / "rows.csv"), ",trial,") == 3);
     CHECK_THAT(run("--config best.toml --output result.jsonl --resume", 2).err, mentions("holds a search"));
 
     const auto again = measure("--config best.toml --emit again.cpp", 2);
@@ -43,9 +43,9 @@ TEST_CASE_METHOD(Program, "a saved search runs its choice again, and a search tr
     for (const char* key :
          {"variant", "grid", "precision", "halo", "cache", "state_bytes", "seed", "parameters", "checksum"})
         CHECK(again.front().at(key) == chosen.at(key));
-    CHECK_THAT(read_file(folder / "best.cpp"),
+    CHECK_THAT(contents_of(folder / "best.cpp"),
                mentions("extern \"C\" void stencil_it_s_x_(") && mentions("cache_block"));
-    CHECK(read_file(folder / "again.cpp") == read_file(folder / "best.cpp"));
+    CHECK(contents_of(folder / "again.cpp") == contents_of(folder / "best.cpp"));
 }
 
 TEST_CASE_METHOD(Program, "one run tunes alone and under load, and passes over what has nothing to tune") {
@@ -90,7 +90,7 @@ TEST_CASE_METHOD(Program, "only rank 0 compiles, once for each variant, and a mi
     write_file(folder / "cxx", "case \"$*\" in *-shared*) echo >>log ;; esac\nexec " COMPILER " \"$@\"\n");
     const Names without_cache{"env", "CXX=sh cxx", "XDG_CACHE_HOME=/dev/null"};
     CHECK(measure("--workload stencil --size 16x8x8 --samples 4", 3, without_cache).size() == 2);
-    CHECK(read_file(folder / "log").size() == 2);
+    CHECK(contents_of(folder / "log").size() == 2);
 
     const Outcome outcome = run("--workload stencil", 3, {"env", "CXX=no-such-c++"});
     CHECK(outcome.code == 1);

@@ -1,8 +1,8 @@
 #include "records.hpp"
+#include "report/case_line.hpp"
 #include "report/counter_tables.hpp"
 #include "report/findings.hpp"
 #include "report/misses.hpp"
-#include "report/result_lines.hpp"
 #include "report/summary.hpp"
 #include "report/table.hpp"
 #include "support/catch.hpp"
@@ -35,6 +35,9 @@ TEST_CASE("misses are given per point, over the ranks, alone, and as traffic") {
                                                        mentions("slowed 0.781 0.625-0.938 0.625 0.156 2.50x 0.50x"));
     CHECK_THAT(in_one_line(stream_check_table({group[0].counters[0].event})),
                mentions("loads stores streaming stores L3 MISSES 100% 100% 1%"));
+    const Event cut_short{.name = "OTHER", .level = "L2", .seen = {{Move::load, 0.5}}};
+    CHECK_THAT(in_one_line(stream_check_table({group[0].counters[0].event, cut_short})),
+               mentions("100% 100% 1% L2 OTHER 50% - -"));
 }
 
 TEST_CASE("no traffic follows from an event that misjudges any move of the case") {

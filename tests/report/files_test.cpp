@@ -1,8 +1,9 @@
 #include "records.hpp"
+#include "report/case_line.hpp"
 #include "report/csv.hpp"
 #include "report/json.hpp"
 #include "report/output_file.hpp"
-#include "report/result_lines.hpp"
+#include "report/run_lines.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"
 
@@ -91,9 +92,9 @@ TEST_CASE("an existing file is replaced only on request") {
     const std::string path = write_file(scratch / "old", "precious");
     CHECK_THAT(error_of([&] { OutputFile(path, false); }), mentions("--overwrite"));
     CHECK_THAT(error_of([&] { check_output_path(path, false); }), mentions("--overwrite"));
-    CHECK(read_file(path) == "precious");
+    CHECK(contents_of(path) == "precious");
     OutputFile(path, true).append("new");
-    CHECK(read_file(path) == "new");
+    CHECK(contents_of(path) == "new");
     CHECK_THAT(error_of([&] { check_output_path(scratch / "absent/new", false); }), mentions("No such file"));
     CHECK_THAT(error_of([&] { check_output_path(scratch / "", true); }), mentions("is a folder"));
 }
@@ -107,7 +108,7 @@ TEST_CASE("two runs cannot write one file at once") {
         CHECK_THAT(error_of([&] { OutputFile(scratch / "result", 8, 0); }), mentions("another run"));
     }
     CHECK_THAT(error_of([&] { OutputFile(scratch / "result", 3, 3); }), mentions("another run")); // it grew since
-    CHECK(read_file(scratch / "result") == "precious");
+    CHECK(contents_of(scratch / "result") == "precious");
 }
 
 TEST_CASE("a write that runs out of room leaves the earlier pieces whole") {
@@ -130,7 +131,7 @@ TEST_CASE("a write that runs out of room leaves the earlier pieces whole") {
         },
         ExitCode::failed);
     CHECK_THAT(message, mentions("intact"));
-    CHECK(read_file(file.path()) == "first\n");
+    CHECK(contents_of(file.path()) == "first\n");
 }
 
 } // namespace torusbench::testing

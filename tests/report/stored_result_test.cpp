@@ -1,5 +1,6 @@
 #include "records.hpp"
-#include "report/result_lines.hpp"
+#include "report/case_line.hpp"
+#include "report/run_lines.hpp"
 #include "report/stored_result.hpp"
 #include "support/catch.hpp"
 #include "support/scratch.hpp"

@@ -35,7 +35,7 @@ struct CountingCompiler {
     CountingCompiler() {
         write_file(folder / "cxx", "case \"$*\" in *-shared*) echo >>\"$0.log\" ;; esac\nexec " COMPILER " \"$@\"\n");
     }
-    [[nodiscard]] std::size_t compilations() const { return read_file(folder / "cxx.log").size(); }
+    [[nodiscard]] std::size_t compilations() const { return contents_of(folder / "cxx.log").size(); }
 
     Scratch folder;
     Setting cache{"XDG_CACHE_HOME", folder / "cache"};
@@ -103,7 +103,7 @@ TEST_CASE("the emitted function stands alone, without warnings, at any alignment
                     folder / "own.cpp", folder / "main.cpp", "-o", folder / "own"},
               Names{folder / "own"}}) {
             const bool succeeded = Process(command, whole_environment(), folder / "log", "").succeeded();
-            INFO(command.front() << read_file(folder / "log"));
+            INFO(command.front() << contents_of(folder / "log"));
             REQUIRE(succeeded);
         }
     }

@@ -86,7 +86,7 @@ TEST_CASE("a strided variant and its baseline get the same tuning, chosen by the
             for (const auto& [name, value] : own.parameters) CHECK(baseline.parameters.at(name) == value);
             const bool streams = variant.name.ends_with("simd") && vector_unit().has_streaming_stores &&
                                  own.traffic.bytes() > job.l3_share;
-            CHECK(to_text(own.details.at("stores")) == (streams ? "streaming" : "normal"));
+            CHECK(std::ranges::count(own.moves, Move::streaming_store) == (streams ? 1 : 0));
         }
 }
 

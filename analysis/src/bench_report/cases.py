@@ -81,3 +81,7 @@ class Case:
 def pool(launches: Iterable[Launch]) -> list[Case]:
     measurements = (case for launch in launches for case in launch.cases)
     return [Case(key, own) for key, own in grouped(measurements, lambda case: case.key).items()]
+
+
+def miss_levels(cases: Iterable[Case]) -> list[str]:
+    return sorted({level for case in cases for launch in case.launches for level in launch.misses})

@@ -24,7 +24,7 @@ def _where(case: Case, among: Sequence[Case], naming: Naming) -> str:
 
 def _pairs(cases: Sequence[Case], naming: Naming) -> Iterator[str]:
     paired = [(case, case.speedup) for case in cases if case.speedup]
-    for change, pairs in grouped(paired, lambda pair: pair[0].first.change or "the change").items():
+    for change, pairs in grouped(paired, lambda pair: pair[0].first.change).items():
         judged = [ratio for _, ratio in pairs if ratio.interval]
         wins, losses = sum(r.is_above(1) for r in judged), sum(r.is_below(1) for r in judged)
         yield (

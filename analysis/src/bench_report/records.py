@@ -183,7 +183,7 @@ class Measurement:
         self.cause = printable(record.get("slowdown_cause") or "")
 
         self.baseline = printable(record["baseline"] or "")
-        self.change = printable(record.get("change") or "")
+        self.change = printable(record.get("change") or "the change")
         speedups = {
             load: _ratio(ratio["ratio"], ratio["ci_low"], ratio["ci_high"])
             for load, ratio in (record.get("speedup") or {}).items()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from bench_report.cases import Case
+from bench_report.cases import Case, miss_levels
 from bench_report.estimates import Estimate
 from bench_report.naming import Naming
 from bench_report.text import percent, size_text, three_digits
@@ -60,7 +60,7 @@ def table_of(cases: Sequence[Case], naming: Naming) -> Table:
     if not cases:
         return Table([], [])
     shared = naming.shared(cases)
-    levels = sorted({level for case in cases for launch in case.launches for level in launch.misses})
+    levels = miss_levels(cases)
     rows = [_cells(case, shared, levels, naming) for case in cases]
     headings = [heading for heading in rows[0] if any(row[heading].text for row in rows)]
     return Table(headings, [[row[heading] for heading in headings] for row in rows])

@@ -35,22 +35,22 @@ public:
     SharedMemory(Halo& halo, int ranks_per_node) : halo_(halo) {
         const Communicator all = Communicator::copy_of(halo.communicator());
         const Communicator node = all.split_by_node().split(all.rank() / ranks_per_node);
-        const auto members = node.all_gather(std::vector{all.rank()});
+        const auto members = node.one_of_each(all.rank());
         const auto neighbours = halo.neighbours();
         std::vector<std::optional<int>> ranks_in_node;
         std::vector<Neighbour> elsewhere;
         std::vector<int> starts{0};
         for (const Neighbour& neighbour : neighbours) {
-            const auto member = std::ranges::find(members, std::vector{neighbour.rank});
+            const auto member = std::ranges::find(members, neighbour.rank);
             const bool is_near = member != members.end();
             ranks_in_node.push_back(is_near ? std::optional<int>(member - members.begin()) : std::nullopt);
             if (!is_near) elsewhere.push_back(neighbour);
             starts.push_back(mpi_count(starts.back() + (is_near ? Mailbox::bytes_for(neighbour.send) : 0)));
         }
         messages_.emplace(halo, std::move(elsewhere), Messages::Requests::fresh);
-        window_.emplace(node.handle(), starts.back() + cache_line, Window::Access::by_load);
-
+        // The window may fail on this node alone, so nothing after it may wait for another node.
         const auto their_starts = swap_with_neighbours(halo, starts);
+        window_.emplace(node.handle(), starts.back() + cache_line, Window::Access::by_load);
         for (std::size_t n = 0; n < neighbours.size(); ++n) {
             if (!ranks_in_node[n]) continue;
             near_.push_back({&neighbours[n],

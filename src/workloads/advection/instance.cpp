@@ -93,9 +93,7 @@ Bytes advection_memory(const AdvectionSetup& setup) {
 }
 
 std::unique_ptr<Instance> build_advection_instance(const Job& job, const AdvectionSetup& setup) {
-    std::unique_ptr<Instance> instance;
-    job.world.together([&] { instance = std::make_unique<AdvectionInstance>(job, setup); });
-    return instance;
+    return job.world.made_together([&] { return std::make_unique<AdvectionInstance>(job, setup); });
 }
 
 } // namespace torusbench

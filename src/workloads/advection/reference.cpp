@@ -57,8 +57,7 @@ Verdict compare_with_solution(const AdvectionSetup& setup, const Stepper& steppe
                            return position_of(d - y, y, "at the end");
                        });
     });
-    if (!setup.share.is_original()) comparison.verdict.checksum = 0;
-    return comparison.verdict;
+    return counted_once(comparison.verdict, setup.share.is_original());
 }
 
 } // namespace torusbench

@@ -57,13 +57,8 @@ void choose_blocks(const Case& wanted, const Job& job, AdvectionSetup& setup, Pl
 
 Planned plan_advection(Solver solver, bool in_blocks, const Case& wanted, const Job& job) {
     if (const auto refusal = refusal_of_precision(wanted.problem)) return *refusal;
-    Triple size{};
-    std::unique_ptr<AdvectionSetup> checked;
-    job.world.together([&] {
-        size = size_of(wanted.problem, job);
-        checked = std::make_unique<AdvectionSetup>(setup_of(solver, wanted, size, job));
-    });
-    AdvectionSetup setup = *checked;
+    const Triple size = job.world.made_together([&] { return size_of(wanted.problem, job); });
+    AdvectionSetup setup = job.world.made_together([&] { return setup_of(solver, wanted, size, job); });
     Plan plan = pipelined_plan(wanted, size, setup.share);
     const Index points = volume_of(setup.share.size());
     if (in_blocks) {

@@ -15,8 +15,7 @@ using gpu::StreamTask;
 StreamPattern pattern_of(const StreamTask& task) { return {task.pieces, task.reads, task.writes, task.line()}; }
 
 std::vector<FieldShape> shapes_of(const StreamTask& task) {
-    return {{ValueType::float64, kfirst_layout(1, pattern_of(task).values_read())},
-            {ValueType::float64, kfirst_layout(1, pattern_of(task).values_written())}};
+    return {doubles(pattern_of(task).values_read()), doubles(pattern_of(task).values_written())};
 }
 
 class GpuStream final : public GpuInstance<StreamTask> {
@@ -52,9 +51,7 @@ Plan plan_of(const Job& job, const gpu::Device& device, const StreamTask& task) 
     plan.traffic = {.read = shapes[0].bytes(), .written = shapes[1].bytes()};
     plan.memory = Arena::bytes_for(shapes);
     plan.build = [&job, &device, task] {
-        std::unique_ptr<Instance> instance;
-        job.world.together([&] { instance = std::make_unique<GpuStream>(device, task); });
-        return instance;
+        return job.world.made_together([&] { return std::make_unique<GpuStream>(device, task); });
     };
     return plan;
 }

@@ -18,12 +18,8 @@ FieldExchange::FieldExchange(const Job& job, HaloFields fields, const NamedStrat
     : ranks_(job.world), fields_(std::move(fields)),
       exchange_(ranks_, fields_.border.pattern, fields_.views, strategy) {
     volume_.bytes_to_self = exchange_.bytes_to_itself();
-    for (const Neighbour& neighbour : exchange_.neighbours()) {
-        const bool is_far = job.places[neighbour.rank].node != job.place().node;
-        ++volume_.messages;
-        volume_.messages_between_nodes += is_far ? 1 : 0;
-        (is_far ? volume_.bytes_between_nodes : volume_.bytes_within_nodes) += neighbour.send.bytes;
-    }
+    for (const Neighbour& neighbour : exchange_.neighbours())
+        volume_.add_message(neighbour.send.bytes, job.places[neighbour.rank].node != job.place().node);
 }
 
 Phase FieldExchange::phase_of(const std::function<void()>& work) {
@@ -44,7 +40,7 @@ std::optional<Refusal> halo_refusal(Bytes received) {
     if (received <= limits::halo_bytes) return std::nullopt;
     return Refusal{
         fmt::format("a rank's halo has {}, past the limit of {} in one exchange; use more ranks or a smaller case",
-                    format_bytes(static_cast<double>(received)), format_bytes(limits::halo_bytes))};
+                    format_bytes(received), format_bytes(limits::halo_bytes))};
 }
 
 } // namespace torusbench

@@ -5,6 +5,7 @@
 #include "domain/domain_cache.hpp"
 #include "kernels/flush.hpp"
 #include "workloads/halo/checks.hpp"
+#include "workloads/shares.hpp"
 #include "workloads/storage.hpp"
 
 #include <array>

@@ -49,8 +49,7 @@ Verdict compare_with_reference(const Setup& setup, const Fields& fields) {
             }
         }
     });
-    if (comparison.verdict.mismatch) return comparison.verdict;
-    return domain.is_original() ? comparison.verdict : Verdict{std::nullopt, comparison.verdict.max_error};
+    return counted_once(comparison.verdict, domain.is_original());
 }
 
 } // namespace torusbench

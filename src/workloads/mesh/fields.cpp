@@ -3,6 +3,7 @@
 #include "parallel/team.hpp"
 #include "workloads/mesh/fill.hpp"
 #include "workloads/mesh/tables.hpp"
+#include "workloads/shares.hpp"
 
 namespace torusbench {
 

@@ -1,3 +1,4 @@
+#include "core/contains.hpp"
 #include "workloads/mesh/tiling.hpp"
 #include "workloads/mesh/work.hpp"
 
@@ -30,7 +31,7 @@ public:
 
         const auto ring_of = [&](const Variable& field) -> std::optional<Numbering> {
             for (std::size_t n = 0; setup.is_in_ring(n); ++n)
-                if (std::ranges::count(setup.recipe.stages[n].outputs, field.name, &Variable::name) > 0) {
+                if (contains(setup.recipe.stages[n].outputs, field.name, &Variable::name)) {
                     Numbering ring = Tiling{setup}.ring(n);
                     ring.origin += thread * ring.size;
                     return ring;

@@ -1,5 +1,7 @@
 #include "workloads/mesh/listing.hpp"
 
+#include "workloads/shares.hpp"
+
 namespace torusbench {
 namespace {
 

@@ -1,16 +1,18 @@
 #include "workloads/mesh/listing.hpp"
 
+#include "core/contains.hpp"
+
 #include <utility>
 
 namespace torusbench {
 namespace {
 
 bool is_target(const Setup& setup, Location location) {
-    return std::ranges::count(setup.recipe.stages, location, &Stage::target) > 0;
+    return contains(setup.recipe.stages, location, &Stage::target);
 }
 
 bool is_source(const Setup& setup, Location location) {
-    return std::ranges::count(setup.recipe.stages, location, &Stage::source) > 0;
+    return contains(setup.recipe.stages, location, &Stage::source);
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "workloads/mesh/setup.hpp"
+#include "workloads/shares.hpp"
 
 #include <functional>
 #include <memory>

@@ -54,7 +54,7 @@ std::optional<Refusal> refusal_of(const Setup& setup) {
         if (setup.has_table() && setup.choice.index == ValueType::int32 && largest > limits::table_entries)
             return Refusal{fmt::format("a tile would take {} of memory, and has more points than its 32-bit table can "
                                        "number; use more ranks",
-                                       format_bytes(static_cast<double>(memory_of(setup))))};
+                                       format_bytes(memory_of(setup)))};
     }
     return halo_refusal(std::ranges::max(halo_sizes(setup)));
 }
@@ -97,17 +97,8 @@ Planned plan_mesh_case(const Recipe& recipe, const Style& style, const Case& wan
     plan.parameters = wanted.parameters;
     plan.parameters["order"] = name_of(order); // of strides too, whose baseline must have the same
     if (style.simd) {
-        const auto tuning = choose_tuning(setup, job);
-        if (const auto* refusal = std::get_if<Refusal>(&tuning)) return *refusal;
-        const auto& chosen = std::get<Tuning>(tuning);
-        setup.choice.stores = chosen.stores;
-        setup.block = chosen.block;
-        setup.prefetch = chosen.prefetch;
-        setup.prefetch_rows = chosen.prefetch_rows.value_or(0);
-        setup.storage.lanes = chosen.row_alignment;
+        if (const auto refusal = choose_tuning(job, setup, plan)) return *refusal;
         setup.room = room_of(setup);
-        for (const auto& [name, value] : chosen.as_parameters()) plan.parameters[name] = value;
-        describe_blocks(setup, plan);
     }
     if (const auto refusal = refusal_of(setup)) return *refusal;
 
@@ -117,7 +108,6 @@ Planned plan_mesh_case(const Recipe& recipe, const Style& style, const Case& wan
     if (setup.choice.stores == Stores::streaming) plan.moves.push_back(Move::streaming_store);
     if (setup.prefetch > 0 || setup.prefetch_rows > 0) plan.moves.push_back(Move::prefetched_load);
     plan.memory = memory_of(setup);
-    plan.details["stores"] = name_of(setup.choice.stores);
     plan.details["edges_per_rank"] = setup.domain->owned()[Location::edge];
     // All cases with an exchange are timed alike, whether or not they must rewrite what they send.
     plan.communicates = plan.consumes_input = wanted.times_halo();

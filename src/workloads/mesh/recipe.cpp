@@ -1,5 +1,7 @@
 #include "workloads/mesh/recipe.hpp"
 
+#include "core/contains.hpp"
+
 namespace torusbench {
 
 Variables Recipe::inputs() const {
@@ -10,7 +12,7 @@ Variables Recipe::inputs() const {
     for (const auto list : {&Stage::gathered, &Stage::local, &Stage::coefficients, &Stage::per_level})
         for (const Stage& stage : stages)
             for (const Variable& variable : stage.*list)
-                if (std::ranges::count(known, variable.name) == 0) known.push_back(all.emplace_back(variable).name);
+                if (!contains(known, variable.name)) known.push_back(all.emplace_back(variable).name);
     return all;
 }
 

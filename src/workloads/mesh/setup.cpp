@@ -1,5 +1,7 @@
 #include "workloads/mesh/setup.hpp"
 
+#include "core/contains.hpp"
+
 namespace torusbench {
 
 Counts Setup::computed() const {
@@ -30,7 +32,7 @@ std::vector<Array> Setup::arrays() const {
     std::vector<Array> all;
     const auto add = [&](const std::string& key, ValueType type, const Layout& layout,
                          std::optional<Location> location) {
-        if (std::ranges::count(all, key, &Array::key) == 0) all.push_back({key, {type, layout}, location});
+        if (!contains(all, key, &Array::key)) all.push_back({key, {type, layout}, location});
     };
     const auto add_field = [&](const Variable& field) {
         add(key_of(field), field.type, storage.layout(room.points[field.location], levels()), field.location);

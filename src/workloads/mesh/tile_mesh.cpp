@@ -1,5 +1,7 @@
 #include "workloads/mesh/tiling.hpp"
 
+#include "workloads/shares.hpp"
+
 #include <cmath>
 
 namespace torusbench {

@@ -27,13 +27,25 @@ Index kfirst_row(const Setup& setup, const Job& job, Index longest_row) {
     return ceil_div(longest_row, ceil_div(longest_row, widest));
 }
 
-} // namespace
-
-Values Tuning::as_parameters() const {
-    Values values{{"stores", name_of(stores)}, {"prefetch", prefetch}, {"block_x", block.nx}, {"block_y", block.ny}};
-    if (prefetch_rows) values["prefetch_rows"] = *prefetch_rows;
-    return values;
+/// Adds what `tune` prunes by, which is known on a tile.
+void describe_blocks(const Job& job, const Setup& setup, Plan& plan) {
+    const auto* domain = dynamic_cast<const TileDomain*>(setup.domain.get());
+    if (domain == nullptr) return;
+    const Extent own = domain->extent();
+    const auto sides = job.world.max({static_cast<double>(own.nx), static_cast<double>(own.ny)});
+    const auto cut = [&](const char* name, Index block, Index side) {
+        if (block >= side) plan.clipped[name] = 0;
+        return block == 0 ? side : std::min(block, side);
+    };
+    const Index rows = cut("block_x", setup.block.nx, static_cast<Index>(sides[0]));
+    const Index row = cut("block_y", setup.block.ny, static_cast<Index>(sides[1]));
+    const Bytes coefficients = setup.recipe.traffic(lattice_counts(rows * row), 1).constant;
+    plan.reused = setup.storage.arrangement == Arrangement::ifirst
+                      ? coefficients
+                      : row * column_bytes(setup) * (setup.fused ? columns_of_rings_and_input : columns_of_a_stage);
 }
+
+} // namespace
 
 std::vector<Parameter> tuning_parameters(bool fused) {
     std::vector all{stores_parameter(), prefetch_parameter(), block_parameter('x', {1, 2, 4, 8, 16, 32, 64, 0}),
@@ -42,7 +54,7 @@ std::vector<Parameter> tuning_parameters(bool fused) {
     return all;
 }
 
-std::variant<Tuning, Refusal> choose_tuning(const Setup& setup, const Job& job) {
+std::optional<Refusal> choose_tuning(const Job& job, Setup& setup, Plan& plan) {
     const Case& wanted = setup.wanted;
     const VectorUnit unit = vector_unit();
     const bool ifirst = setup.storage.arrangement == Arrangement::ifirst;
@@ -56,32 +68,23 @@ std::variant<Tuning, Refusal> choose_tuning(const Setup& setup, const Job& job) 
     const auto stores = choose_stores(wanted, outgrows_cache);
     if (const auto* refusal = std::get_if<Refusal>(&stores)) return *refusal;
 
-    Tuning tuning;
-    tuning.stores = std::get<Stores>(stores);
+    setup.choice.stores = std::get<Stores>(stores);
     // ifirst reads a dozen streams at once and kfirst three, so that each looks less far ahead.
-    tuning.prefetch = wanted.integer_or("prefetch", !outgrows_cache || setup.fused ? 0 : ifirst ? 384 : 2048);
-    if (setup.fused) tuning.prefetch_rows = wanted.integer_or("prefetch_rows", outgrows_cache ? 1 : 0);
+    setup.prefetch = wanted.integer_or("prefetch", !outgrows_cache || setup.fused ? 0 : ifirst ? 384 : 2048);
+    if (setup.fused)
+        plan.parameters["prefetch_rows"] = setup.prefetch_rows =
+            wanted.integer_or("prefetch_rows", outgrows_cache ? 1 : 0);
     // kfirst keeps three rows of columns in the L2, and ifirst the coefficients of about 1,000 vertices.
-    tuning.block.ny = wanted.integer_or("block_y", ifirst ? 512 : kfirst_row(setup, job, longest_row));
-    const Index row = tuning.block.ny > 0 ? std::min(tuning.block.ny, longest_row) : longest_row;
-    tuning.block.nx = wanted.integer_or("block_x", ifirst ? std::max<Index>(1, 1024 / row) : 0);
-    tuning.row_alignment = ifirst ? unit.width / bytes_of(RealTypes(wanted.problem.precision).wp) : 1;
-    return tuning;
-}
-
-void describe_blocks(const Setup& setup, Plan& plan) {
-    const auto* domain = dynamic_cast<const TileDomain*>(setup.domain.get());
-    if (domain == nullptr) return;
-    const auto cut = [&](const char* name, Index block, Index side) {
-        if (block >= side) plan.clipped[name] = 0;
-        return block == 0 ? side : std::min(block, side);
-    };
-    const Index rows = cut("block_x", setup.block.nx, domain->extent().nx);
-    const Index row = cut("block_y", setup.block.ny, domain->extent().ny);
-    const Bytes coefficients = setup.recipe.traffic(lattice_counts(rows * row), 1).constant;
-    plan.reused = setup.storage.arrangement == Arrangement::ifirst
-                      ? coefficients
-                      : row * column_bytes(setup) * (setup.fused ? columns_of_rings_and_input : columns_of_a_stage);
+    setup.block.ny = wanted.integer_or("block_y", ifirst ? 512 : kfirst_row(setup, job, longest_row));
+    const Index row = setup.block.ny > 0 ? std::min(setup.block.ny, longest_row) : longest_row;
+    setup.block.nx = wanted.integer_or("block_x", ifirst ? std::max<Index>(1, 1024 / row) : 0);
+    setup.storage.lanes = ifirst ? unit.width / bytes_of(RealTypes(wanted.problem.precision).wp) : 1;
+    plan.parameters["stores"] = name_of(setup.choice.stores);
+    plan.parameters["prefetch"] = setup.prefetch;
+    plan.parameters["block_x"] = setup.block.nx;
+    plan.parameters["block_y"] = setup.block.ny;
+    describe_blocks(job, setup, plan);
+    return std::nullopt;
 }
 
 } // namespace torusbench

@@ -4,8 +4,8 @@
 #include "kernels/flush.hpp"
 #include "parallel/team.hpp"
 #include "workloads/one_stage.hpp"
+#include "workloads/shares.hpp"
 #include "workloads/sparse/reference.hpp"
-#include "workloads/storage.hpp"
 
 #include <limits>
 #include <utility>

@@ -1,5 +1,6 @@
 #include "workloads/sparse/matrix.hpp"
 
+#include "core/contains.hpp"
 #include "parallel/team.hpp"
 
 namespace torusbench {
@@ -70,7 +71,7 @@ Locals row_of_j(const GridPart& part, Local vertex) {
     row.reserve(longest_row_of_j);
     row.push_back(vertex);
     for (const Local edge : part.neighbours(Location::vertex, vertex))
-        if (edge != no_neighbour && std::ranges::count(row, part.other_end(edge, vertex)) == 0)
+        if (edge != no_neighbour && !contains(row, part.other_end(edge, vertex)))
             row.push_back(part.other_end(edge, vertex));
     return row;
 }

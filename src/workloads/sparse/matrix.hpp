@@ -33,7 +33,7 @@ public:
     /// Of `starts`, `columns` and `values`, for the most entries that this many vertices can have.
     static std::vector<FieldShape> shapes(const KroneckerSystem& system, const SparseFormat& format, Index vertices);
 
-    /// Fills `arrays`, each thread its own rows.
+    /// Fills `arrays`, after each thread has touched its own rows.
     SparseMatrix(const KroneckerSystem& system, const SparseFormat& format, const ListedDomain& domain,
                  const PointList& vertices, std::span<const FieldView> arrays, int threads);
 

@@ -1,6 +1,6 @@
 #include "workloads/sparse/reference.hpp"
 
-#include "workloads/exact.hpp"
+#include "workloads/comparison.hpp"
 
 #include <iterator>
 #include <limits>
@@ -33,21 +33,14 @@ Verdict compare_with_reference(const KroneckerSystem& system, const ListedDomain
                                const double* y) {
     // An assembled row adds up to seven terms for each stage.
     const double tolerance = static_cast<double>(8 * system.stages) * std::numeric_limits<double>::epsilon();
-    Verdict verdict;
-    for (Index number = 0; number < domain.owned()[Location::vertex]; ++number) {
+    Comparison comparison({tolerance}, "");
+    for (Index number = 0; number < domain.owned()[Location::vertex] && !comparison.verdict.mismatch; ++number) {
         const Index vertex = domain.part().points[Location::vertex].ids[vertices.points[number]];
-        const ExactBlock exact = exact_at(system, domain, vertex);
-        for (Index stage = 0; stage < system.stages; ++stage) {
-            const double value = y[number * system.stages + stage];
-            const double error = std::abs(value - exact[stage].value) / exact[stage].terms;
-            if (!(error <= tolerance))
-                return {fmt::format("y at vertex {}, stage {} (both from 0) is {}, but the reference has {}", vertex,
-                                    stage, value, exact[stage].value)};
-            verdict.max_error = std::max(verdict.max_error, error);
-            verdict.checksum += domain.is_original() ? std::abs(value) : 0;
-        }
+        comparison.add(
+            {y + number * system.stages, y + (number + 1) * system.stages}, exact_at(system, domain, vertex), {},
+            [&](std::size_t stage) { return fmt::format("y at vertex {}, stage {} (both from 0)", vertex, stage); });
     }
-    return verdict;
+    return counted_once(comparison.verdict, domain.is_original());
 }
 
 } // namespace torusbench

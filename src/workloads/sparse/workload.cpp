@@ -36,7 +36,7 @@ Index entries_of_j(const GridPart& part) {
 Planned plan_product(FormatOf format_of, const Case& wanted, const Job& job, DomainCache& domains,
                      const NamedStrategy& strategy) {
     const Problem& problem = wanted.problem;
-    if (problem.precision != Precision::all_double) return Refusal{"spmv exists only in double", true};
+    if (const auto refusal = refusal_of_precision(problem)) return *refusal;
     const KroneckerSystem system(problem);
     SparseSetup setup{system,
                       format_of(system),

@@ -1,5 +1,6 @@
 #include "workloads/stencil/inputs.hpp"
 
+#include "core/contains.hpp"
 #include "workloads/file_values.hpp"
 
 namespace torusbench {
@@ -68,8 +69,8 @@ std::vector<std::optional<double>> StencilInputs::expected(std::size_t output, c
 Triple size_in_field_file(const std::string& path, const std::string& field) {
     const NetcdfReader file(path, field_file_role);
     const Triple size = size_of(array_in(file, field));
-    if (std::ranges::count(size, 0) > 0) throw bad_input("{} has no values of {}", file.label(), field);
-    return parse_size(size_text(size)); // for its limit
+    if (contains(size, 0)) throw bad_input("{} has no values of {}", file.label(), field);
+    return within_limit(size, file.label());
 }
 
 std::string position_of(const std::string& field, Triple first, std::size_t x) {

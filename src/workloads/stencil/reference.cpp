@@ -92,10 +92,10 @@ Verdict compare_with_reference(const StencilSetup& setup, const StencilFields& f
         const Verdict& own = comparison.verdict;
         if (own.mismatch) return own;
         all.max_error = std::max(all.max_error, own.max_error);
-        all.checksum += setup.domain.is_original() ? own.checksum : 0;
-        all.met_in_file += setup.domain.is_original() ? own.met_in_file : 0;
+        all.checksum += own.checksum;
+        all.met_in_file += own.met_in_file;
     }
-    return all;
+    return counted_once(all, setup.domain.is_original());
 }
 
 } // namespace torusbench

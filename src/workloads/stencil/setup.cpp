@@ -32,14 +32,17 @@ Traffic StencilSetup::traffic_of(Index points) const {
 
 void StencilSetup::for_each_row(int threads, int thread, const std::function<void(const Triple&, Index)>& visit) const {
     constexpr Index longest = 512;
-    Block pieces =
-        stencil::thread_block(domain.size(), transformation ? transformation->threads_y : 1, threads, thread);
-    const Index nx = pieces[0].end;
-    pieces[0].end = ceil_div(nx, longest);
-    for_each_point(pieces, [&](Triple first) {
-        first[0] *= longest;
-        visit(first, std::min(longest, nx - first[0]));
-    });
+    const Triple size = domain.size();
+    const auto visit_row = [&](Triple first) {
+        for (; first[0] < size[0]; first[0] += longest) visit(first, std::min(longest, size[0] - first[0]));
+    };
+    if (transformation) {
+        Block rows = stencil::thread_block(size, transformation->threads_y, threads, thread);
+        rows[0].end = 1;
+        return for_each_point(rows, visit_row);
+    }
+    const Range rows = even_share(size[1] * size[2], threads, thread);
+    for (Index row = rows.begin; row < rows.end; ++row) visit_row({0, row % size[1], row / size[1]});
 }
 
 } // namespace torusbench

@@ -115,7 +115,7 @@ void describe_transformation(const StencilSetup& setup, const Transformation& ho
         if (how.block[axis] > 0) block[axis] = how.block[axis];
     }
     plan.parameters["threads_y"] = how.threads_y;
-    plan.details["stores"] = plan.parameters["stores"] = name_of(how.streaming ? Stores::streaming : Stores::normal);
+    plan.parameters["stores"] = name_of(how.streaming ? Stores::streaming : Stores::normal);
     plan.parameters["prefetch"] = how.prefetch * bytes_of(setup.type());
     plan.parameters["prefetch_rows"] = how.prefetch_rows;
     plan.reused = bytes_reused(setup, block, how.unroll);

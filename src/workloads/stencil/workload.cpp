@@ -19,8 +19,8 @@ Triple size_of(const Problem& problem, const stencil::Tree& tree, const Job& job
         const Bytes per_point =
             (std::ssize(tree.inputs) + std::ssize(tree.outputs)) * bytes_of(RealTypes(problem.precision).wp);
         const double points = static_cast<double>(problem.grid.footprint) / static_cast<double>(per_point);
-        const Index parts = problem.mode == Mode::partition ? job.world.size() : 1;
-        return parse_size(size_text(box_of_about(points, parts))); // for its limit
+        const Index parts = parts_of(problem.mode, job.world.size());
+        return within_limit(box_of_about(points, parts), "the box for this --footprint");
     }
     return problem.field_file.empty() ? Triple{256, 256, 256}
                                       : size_in_field_file(problem.field_file, tree.inputs.front());
@@ -41,13 +41,11 @@ StencilSetup setup_of(const Case& wanted, const Job& job, Workshop& workshop) {
     Problem problem = wanted.problem;
     problem.parameters["stencil"] = wanted.choice("stencil");
     const auto tree = workshop.tree_of(job, wanted.choice("stencil"));
-    std::unique_ptr<StencilSetup> setup;
-    job.world.together([&] {
-        const BoxDomain domain(size_of(problem, *tree, job), problem.mode, job.world);
-        setup = std::make_unique<StencilSetup>(StencilSetup{problem, tree, domain, wanted.times_halo()});
-        const StencilInputs checked(*setup);
+    return job.world.made_together([&] {
+        StencilSetup setup{problem, tree, {size_of(problem, *tree, job), problem.mode, job.world}, wanted.times_halo()};
+        const StencilInputs checked(setup);
+        return setup;
     });
-    return *setup;
 }
 
 Planned plan_stencil(bool transformed, const Case& wanted, const Job& job, const std::shared_ptr<Workshop>& workshop,
@@ -60,8 +58,7 @@ Planned plan_stencil(bool transformed, const Case& wanted, const Job& job, const
     plan.parameters = wanted.parameters;
     plan.details = {{"stencil", join(stencil::print(*setup.tree), "\n")},
                     {"compiler", workshop->compiler(job)},
-                    {"ranks_by_axis", size_text(setup.domain.parts())},
-                    {"stores", "normal"}};
+                    {"ranks_by_axis", size_text(setup.domain.parts())}};
     if (transformed) {
         const auto chosen = choose_transformation(wanted, setup, job);
         if (const auto* refusal = std::get_if<Refusal>(&chosen)) return *refusal;

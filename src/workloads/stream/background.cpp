@@ -40,12 +40,12 @@ Planned plan_synthetic_corunner(const Job& job, const Load& load) {
     const Bytes part_of_l3 = runs ? l3 / roles.corunners_on_l3_of(rank) : 0;
     if (load.corunner == "thrash") {
         if (l3 == 0) return Refusal{"it fills the L3, and hwloc finds none here"};
-        return plan_sweep(job, Move::load, part_of_l3);
+        return plan_pass(job, Move::load, part_of_l3);
     }
     if (load.corunner == "stream") {
         // Far beyond the caches, in case a CPU takes a streaming store only for a hint.
         constexpr Bytes least = 32 << 20;
-        return plan_sweep(job, Move::streaming_store, runs ? std::max(2 * part_of_l3, least) : 0);
+        return plan_pass(job, Move::streaming_store, runs ? std::max(2 * part_of_l3, least) : 0);
     }
     Plan spin;
     spin.build = [&job] { return std::make_unique<Spin>(job.threads); };
@@ -61,7 +61,7 @@ std::map<Move, Plan> plan_known_streams(const Job& job) {
     const Bytes bytes = job.world.is_root() ? std::max(2 * job.place().hardware.l3_bytes, least) : 0;
     std::map<Move, Plan> plans;
     for (const Move move : {Move::load, Move::prefetched_load, Move::store, Move::streaming_store})
-        plans[move] = plan_sweep(job, move, bytes);
+        plans[move] = plan_pass(job, move, bytes);
     return plans;
 }
 

@@ -5,7 +5,7 @@
 namespace torusbench {
 
 std::vector<Plan> limit_plans(const Job& job, const Traffic& traffic) {
-    // One of these was at or near the best of 24 shapes for every footprint tried on Zen 3 and Zen 4.
+    // Many streams suit the hardware's prefetchers, and few the software's.
     std::vector<Plan> plans;
     for (const Stores stores : {Stores::normal, Stores::streaming})
         if (stores == Stores::normal || vector_unit().has_streaming_stores)

@@ -67,21 +67,20 @@ private:
     double constant_;
 };
 
-} // namespace
-
-Plan plan_stream(const Job& job, const StreamLoop& loop, double constant) {
+/// `constant` is the share of the input that no model step changes.
+Plan plan_stream(const Job& job, const StreamLoop& loop, double constant = 0) {
     Plan plan;
     plan.parameters = {{"stores", name_of(loop.stores)}, {"streams", loop.streams}, {"prefetch", loop.prefetch}};
     plan.traffic.read = job.threads * values_read(loop) * Bytes{sizeof(double)};
     plan.traffic.written = job.threads * values_written(loop) * Bytes{sizeof(double)};
     plan.memory = Arena::bytes_for(shapes_of(loop, job.threads));
     plan.build = [&job, loop, constant] {
-        std::unique_ptr<Instance> instance;
-        job.world.together([&] { instance = std::make_unique<StreamInstance>(loop, job.threads, constant); });
-        return instance;
+        return job.world.made_together([&] { return std::make_unique<StreamInstance>(loop, job.threads, constant); });
     };
     return plan;
 }
+
+} // namespace
 
 Plan plan_stream_like(const Job& job, const Traffic& traffic, StreamLoop loop) {
     std::tie(loop.reads, loop.writes) = mix_of(traffic);
@@ -91,7 +90,7 @@ Plan plan_stream_like(const Job& job, const Traffic& traffic, StreamLoop loop) {
                        static_cast<double>(traffic.constant) / static_cast<double>(std::max<Bytes>(traffic.read, 1)));
 }
 
-Plan plan_sweep(const Job& job, Move move, Bytes bytes) {
+Plan plan_pass(const Job& job, Move move, Bytes bytes) {
     StreamLoop loop{.steps = bytes > 0 ? 1 : 0,
                     .prefetch = move == Move::prefetched_load ? 1024 : 0,
                     .stores = move == Move::streaming_store ? Stores::streaming : Stores::normal};

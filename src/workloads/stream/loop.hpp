@@ -6,13 +6,11 @@
 
 namespace torusbench {
 
-/// Each thread runs `loop` on data of its own. `constant` is the share of the input that no model step changes.
-Plan plan_stream(const Job& job, const StreamLoop& loop, double constant = 0);
-
-/// The same, with the bytes of `traffic` and its mix of reads and writes. Only the manner comes from `loop`.
+/// Each thread runs a loop on data of its own, with the bytes of `traffic` and its mix of reads and writes. Only the
+/// manner comes from `loop`.
 Plan plan_stream_like(const Job& job, const Traffic& traffic, StreamLoop loop);
 
 /// One pass over a rank's `bytes` that makes only this kind of move, but for one cache line a thread.
-Plan plan_sweep(const Job& job, Move move, Bytes bytes);
+Plan plan_pass(const Job& job, Move move, Bytes bytes);
 
 } // namespace torusbench

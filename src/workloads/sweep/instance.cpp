@@ -75,9 +75,7 @@ private:
 } // namespace
 
 std::unique_ptr<Instance> build_sweep_instance(const Job& job, const SweepSetup& setup) {
-    std::unique_ptr<Instance> instance;
-    job.world.together([&] { instance = std::make_unique<SweepInstance>(job, setup); });
-    return instance;
+    return job.world.made_together([&] { return std::make_unique<SweepInstance>(job, setup); });
 }
 
 } // namespace torusbench

@@ -45,17 +45,15 @@ SweepSetup setup_of(bool is_simd, const Case& wanted, const Job& job) {
 
 Planned plan_sweep(bool is_simd, const Case& wanted, const Job& job) {
     if (const auto refusal = refusal_of_precision(wanted.problem)) return *refusal;
-    std::unique_ptr<SweepSetup> checked;
-    job.world.together([&] { checked = std::make_unique<SweepSetup>(setup_of(is_simd, wanted, job)); });
-    const SweepSetup& setup = *checked;
+    const SweepSetup setup = job.world.made_together([&] { return setup_of(is_simd, wanted, job); });
     const Triple size = setup.share.size();
     if (setup.z_blocks > size[2])
         return Refusal{fmt::format("z_blocks={} is more than the box's {}", setup.z_blocks, counted(size[2], "plane"))};
     const Bytes face_cell = setup.groups * setup.face_values_per_cell() * value_bytes;
     if (const Bytes message = face_cell * std::max(size[0], size[1]) * ceil_div(size[2], setup.z_blocks);
         setup.share.is_shared() && message > limits::halo_bytes)
-        return Refusal{fmt::format("a face of {} is past the limit of {}. Raise z_blocks",
-                                   format_bytes(static_cast<double>(message)), format_bytes(limits::halo_bytes))};
+        return Refusal{fmt::format("a face of {} is past the limit of {}. Raise z_blocks", format_bytes(message),
+                                   format_bytes(limits::halo_bytes))};
 
     Plan plan = pipelined_plan(wanted, setup.share.whole(), setup.share);
     plan.parameters["z_blocks"] = setup.z_blocks;

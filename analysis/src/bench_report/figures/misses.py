@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from bench_report.cases import Case
+from bench_report.cases import Case, miss_levels
 from bench_report.estimates import Estimate
 from bench_report.figures.bars import Bar, BarChart, Column, paired_column, paired_legend
 from bench_report.figures.style import Chart, Look, wrapped
@@ -20,7 +20,7 @@ def _columns(cases: Sequence[Case], look: Look) -> list[Column]:
         return paired_column(f"{level} misses per point\n{wrapped(', '.join(events), 28)}", look, bars_of)
 
     return [
-        column(level) for level in sorted({level for case in cases for own in case.launches for level in own.misses})
+        column(level) for level in miss_levels(cases)
     ]
 
 

@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 
 from bench_report.cases import Case, grouped
 from bench_report.estimates import Estimate
-from bench_report.figures.bars import Bar, BarChart, paired_column, paired_legend
+from bench_report.figures.bars import MOST_DOTS, Bar, BarChart, paired_column, paired_legend
 from bench_report.figures.curves import ACTIVE, EDGES, FOOTPRINT, LEVELS, CurveChart
 from bench_report.figures.style import INK, Chart, Look
 from bench_report.records import CaseKey
@@ -36,7 +36,7 @@ def times(cases: Sequence[Case], look: Look) -> Iterator[Chart]:
         "time",
         "Time per variant",
         f"Medians; shorter is faster. {INTERVALS} "
-        "Dots are the samples, or 40 of their quantiles, and an arrow stands for those beyond the axis.",
+        f"Dots are the samples, or {MOST_DOTS} of their quantiles, and an arrow stands for those beyond the axis.",
         [paired_column(TIME, look, bars_of)],
         legend,
         size_of=lambda case: case.time.value if case.time else 0,
@@ -47,7 +47,7 @@ def speedups(cases: Sequence[Case], look: Look) -> Iterator[Chart]:
     caption = f"Each variant against its like-for-like partner, on rank 0; above 1 it is the faster. {INTERVALS}"
     label = "speed-up (partner's time / own)"
     paired = [case for case in cases if case.speedup]
-    for change, own in grouped(paired, lambda case: case.first.change or "the change").items():
+    for change, own in grouped(paired, lambda case: case.first.change).items():
         name, title = "speedup-" + re.sub("[^A-Za-z0-9]+", "-", change)[:40], f"Speed-up from {change}"
         on_curves: set[CaseKey] = set()
         for axis, word in ((EDGES, "edges"), (LEVELS, "levels")):

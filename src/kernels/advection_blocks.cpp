@@ -1,8 +1,4 @@
-#include "kernels/advection.hpp"
-
-#include "kernels/simd.hpp"
-
-#include <cmath>
+#include "kernels/advection_formula.hpp"
 
 namespace torusbench {
 namespace {
@@ -13,55 +9,6 @@ constexpr Index lanes = simd::lanes<double>;
 constexpr Index vectors = lanes >= 8 ? 4 : 8;
 constexpr Index line_length = vectors * lanes;
 using Line = std::array<Vector, vectors>;
-
-template <class Value>
-TORUSBENCH_INLINE Value constant(double value) {
-    if constexpr (std::is_same_v<Value, double>)
-        return value;
-    else
-        return simd::broadcast(value);
-}
-
-/// Fused so that only two operations wait for the neighbours.
-template <class Value>
-TORUSBENCH_INLINE Value advected(Value own, Value above, Value left) {
-    constexpr double courant = 0.25;
-    return simd::multiply_add(constant<Value>(courant), above + left, constant<Value>(1 - 2 * courant) * own);
-}
-
-/// As a number, since a loop that sums it can use vectors, and one that takes a maximum cannot.
-TORUSBENCH_INLINE Index moves(double before, double after) {
-    return std::abs(after - before) >= advection_tolerance ? 1 : 0;
-}
-
-template <bool tests>
-bool jacobi_rows(const double* from, double* to, Index stride, const Block& points) {
-    Index moving = 0;
-    const auto [begin, end] = points[0];
-    for (Index y = points[1].begin; y < points[1].end; ++y) {
-        TORUSBENCH_INDEPENDENT
-        for (Index n = y * stride + begin; n < y * stride + end; ++n) {
-            to[n] = advected(from[n], from[n - stride], from[n - 1]);
-            if constexpr (tests) moving += moves(from[n], to[n]);
-        }
-    }
-    return moving > 0;
-}
-
-template <bool tests>
-bool gauss_seidel_rows(double* values, Index stride, const Block& points) {
-    Index moving = 0;
-    const auto [begin, end] = points[0];
-    for (Index y = points[1].begin; y < points[1].end; ++y) {
-        double left = values[y * stride + begin - 1];
-        for (Index n = y * stride + begin; n < y * stride + end; ++n) {
-            left = advected(values[n], values[n - stride], left);
-            if constexpr (tests) moving += moves(values[n], left);
-            values[n] = left;
-        }
-    }
-    return moving > 0;
-}
 
 constexpr Index slot_of(Index row) { return row % vectors * lanes + row / vectors; }
 
@@ -195,11 +142,6 @@ bool step_block(Solver solver, const AdvectionLayout& layout, const AdvectionVis
 }
 
 } // namespace
-
-bool advect_rows(const double* from, double* to, Index stride, const Block& points, bool tests) {
-    if (from == to) return (tests ? gauss_seidel_rows<true> : gauss_seidel_rows<false>)(to, stride, points);
-    return (tests ? jacobi_rows<true> : jacobi_rows<false>)(from, to, stride, points);
-}
 
 AdvectionLayout::AdvectionLayout(bool by_diagonals) : is_diagonal(by_diagonals), height(line_length) {}
 

@@ -1,0 +1,46 @@
+#include "app/memory_need.hpp"
+
+#include "parallel/memory.hpp"
+#include "report/table.hpp"
+
+#include <algorithm>
+
+namespace torusbench {
+namespace {
+
+/// What the group needs beside any one of its cases or limits.
+Bytes background_memory(const Group& group) {
+    return (group.corunner ? group.corunner->memory : 0) + (group.state ? group.state->memory : 0);
+}
+
+} // namespace
+
+MemoryNeed memory_need(const Job& job, const Group& group, const Plan& plan) {
+    const auto own = static_cast<double>(plan.memory + background_memory(group));
+    const auto most = job.world.max({own, job.node.ranks().sum(own)});
+    return {most[0], most[1]};
+}
+
+std::optional<std::string> memory_shortage(const Job& job, const Study& study, int copies) {
+    double needed = 0;
+    std::string largest;
+    for (const Group& group : study.groups) {
+        Bytes own = 0;
+        for (const PlannedCase& planned : group.cases) own = std::max(own, planned.plan.memory);
+        for (const Plan& plan : group.limits) own = std::max(own, plan.memory);
+        own = copies * (own + background_memory(group));
+        if (const double on_node = job.node.ranks().sum(static_cast<double>(own)); on_node > needed) {
+            needed = on_node;
+            largest = problem_title(group.problem(), group.cases.front().plan.grid);
+        }
+    }
+    const auto available = static_cast<double>(available_memory());
+    std::optional<std::string> shortage;
+    if (needed > available)
+        shortage = fmt::format("too little memory: {} needs {} on {}, where {} is available. Use a smaller problem "
+                               "or more nodes",
+                               largest, format_bytes(needed), job.place().host, format_bytes(available));
+    return job.world.first_of(shortage);
+}
+
+} // namespace torusbench

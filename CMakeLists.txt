@@ -22,7 +22,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-set(warnings -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${TORUSBENCH_WERROR}>:-Werror>)
+set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wno-psabi $<$<BOOL:${TORUSBENCH_WERROR}>:-Werror>)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
 if(NOT TORUSBENCH_SVE_BITS MATCHES "^(|128|256|512)$")

@@ -80,7 +80,8 @@ struct KfirstSimd {
         const Bytes ahead = arguments.prefetch;
         const auto* upcoming = static_cast<const typename Stencil::Local*>(arguments.upcoming);
         const Index run_start = columns.points.begin * levels;
-        Results unfinished{};
+        Results unfinished;
+        unfinished.fill({simd::broadcast<Real>(0)});
 
         const auto store_within_run = [&](const Results& results, Index at, Index count) TORUSBENCH_INLINE_LAMBDA {
             TORUSBENCH_UNROLL

@@ -233,7 +233,7 @@ TORUSBENCH_INLINE Vector<double> larger_size(Vector<double> size, Vector<double>
 }
 
 TORUSBENCH_INLINE double largest_lane(Vector<double> vector) {
-    return hn::GetLane(hn::MaxOfLanes(Tag<double>{}, vector));
+    return hn::GetLane(hn::MaxOfLanes(Tag<double>{}, hn::Vec<Tag<double>>(vector)));
 }
 
 TORUSBENCH_INLINE void prefetch(const void* near, Bytes ahead) {

@@ -28,7 +28,8 @@ function(build_kernels_for target arch) # and any further flags
   if(NOT TORUSBENCH_GATHERS)
     list(APPEND flags ${without_gathers})
   endif()
-  target_compile_options(${target} PRIVATE ${flags})
+  # Clang warns of each plain loop that it leaves scalar, which is its own choice.
+  target_compile_options(${target} PRIVATE ${flags} $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
   if(GRIDTOOLS_INCLUDE_DIR)
     target_include_directories(${target} SYSTEM PRIVATE ${GRIDTOOLS_INCLUDE_DIR})
     target_compile_definitions(${target} PRIVATE TORUSBENCH_HAS_GRIDTOOLS)

@@ -40,6 +40,14 @@ std::optional<std::string> forbidden_by_kernel() {
     return fmt::format("kernel.perf_event_paranoid is {}; an administrator can set it to 2 or less", paranoid);
 }
 
+/// PAPI then knows no event of the CPU or the kernel.
+std::optional<std::string> refused_by_papi() {
+    const PAPI_component_info_t* cpu = PAPI_get_component_info(0);
+    if (cpu != nullptr && cpu->disabled == 0) return std::nullopt;
+    return fmt::format("PAPI {} cannot use this CPU, which may need a newer libpfm4: {}", version(),
+                       cpu == nullptr ? "it has no component" : cpu->disabled_reason);
+}
+
 bool kernel_has_pmu() {
     std::error_code absent;
     return std::ranges::any_of(std::filesystem::directory_iterator("/sys/bus/event_source/devices", absent),
@@ -95,16 +103,14 @@ std::optional<std::string> why_no_hardware_counters() {
     if (try_counting(Names{"perf::CYCLES"}) == PAPI_OK) return std::nullopt;
     if (auto reason = forbidden_by_kernel()) return reason;
     if (!kernel_has_pmu()) return "the kernel offers no hardware counters, as in most virtual machines";
-    const PAPI_component_info_t* cpu = PAPI_get_component_info(0);
-    if (cpu != nullptr && cpu->disabled != 0)
-        return fmt::format("PAPI {} cannot use this CPU's counters: {}", version(), cpu->disabled_reason);
-    return "the kernel refuses hardware counters to this process, as in most containers";
+    return refused_by_papi().value_or("the kernel refuses hardware counters to this process, as in most containers");
 }
 
 std::string explain(const std::string& event, int status) {
-    const PAPI_component_info_t* cpu = PAPI_get_component_info(0);
-    const bool knows_names = cpu != nullptr && cpu->disabled == 0;
-    if (knows_names && !code_of(event)) return "PAPI knows no such event" + hint(event, known_events());
+    if (!code_of(event)) {
+        if (auto reason = refused_by_papi()) return forbidden_by_kernel().value_or(*reason);
+        return "PAPI knows no such event" + hint(event, known_events());
+    }
     if (scope_of(event) != EventScope::thread)
         return text_of(status) + "; shared counters need kernel.perf_event_paranoid at 0 or less";
     return why_no_hardware_counters().value_or(

@@ -1,8 +1,8 @@
 #include "io/grid_file.hpp"
 #include "support/catch.hpp"
 #include "support/grids.hpp"
-#include "support/machine.hpp"
 #include "support/netcdf_file.hpp"
+#include "support/real_data.hpp"
 #include "support/scratch.hpp"
 
 #include <filesystem>

@@ -4,8 +4,8 @@
 #include "measure/stream_check.hpp"
 #include "parallel/team.hpp"
 #include "support/catch.hpp"
-#include "support/machine.hpp"
 #include "support/mpi.hpp"
+#include "support/perf_events.hpp"
 
 #include <sde_lib.h>
 #include <sys/mman.h>
@@ -166,6 +166,16 @@ TEST_CASE("events that cannot be counted together take a pass each", "[.perf]") 
     CHECK(records.at(0).total() == close_to(100 * world().size(), 0.05));
     CHECK(records.at(1).total() == 7 * world().size());
     CHECK(records.at(2).total() > 0);
+}
+
+TEST_CASE("a kernel's event is counted, or the reason names PAPI and not the hardware") {
+    if (!kernel_allows_perf_events()) return;
+    const Job job(world(), node(), 1);
+    const std::string reason = choose_events(world(), job.places, {"perf::PAGE-FAULTS"}).at(0).unavailable;
+    if (papi_knows_cpu())
+        CHECK(reason.empty());
+    else
+        CHECK_THAT(reason, mentions("newer libpfm4"));
 }
 
 TEST_CASE("a misspelt event gets a hint, and one that would silently read 0 is refused", "[.perf]") {

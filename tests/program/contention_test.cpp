@@ -1,6 +1,6 @@
 #include "program.hpp"
 #include "support/catch.hpp"
-#include "support/machine.hpp"
+#include "support/perf_events.hpp"
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "program.hpp"
 #include "support/catch.hpp"
-#include "support/machine.hpp"
+#include "support/perf_events.hpp"
 
 #include <papi.h>
 
@@ -122,7 +122,6 @@ TEST_CASE_METHOD(Program, "peak memory is near that of one variant's fields, how
 TEST_CASE_METHOD(Program, "a preset of the cache set reaches the table and the result", "[.perf]") {
     if (!has_software_events()) return;
     // Defines the L3 preset as a clock, which counts without a PMU.
-    REQUIRE(PAPI_library_init(PAPI_VER_CURRENT) == PAPI_VER_CURRENT);
     std::string presets;
     for (const char* pmu : PAPI_get_component_info(0)->pmu_names)
         if (pmu != nullptr) presets += fmt::format("CPU,{}\n", pmu);

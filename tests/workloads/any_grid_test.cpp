@@ -4,8 +4,8 @@
 #include "io/netcdf_writer.hpp"
 #include "support/catch.hpp"
 #include "support/grids.hpp"
-#include "support/machine.hpp"
 #include "support/netcdf_file.hpp"
+#include "support/real_data.hpp"
 
 namespace torusbench::testing {
 namespace {

@@ -11,7 +11,7 @@ namespace torusbench::testing {
 namespace {
 
 /// Of a made-up rank's 20 MB.
-constexpr double lines = 312'500;
+constexpr double lines_per_call = 312'500;
 
 /// It takes twice as long under load, with these misses per compulsory line. Rank 1 has half as many again.
 CaseRecord slowed_case(double solo, double loaded, double seen = 1) {
@@ -19,9 +19,9 @@ CaseRecord slowed_case(double solo, double loaded, double seen = 1) {
     Event event{"MISSES", "L3"};
     event.seen = {{Move::load, seen}, {Move::store, 1}, {Move::streaming_store, 0.01}};
     record.counters = {{event,
-                        {{loaded * lines}, {1.5 * loaded * lines}},
-                        std::vector(8, loaded * lines),
-                        std::vector(8, solo * lines)}};
+                        {{loaded * lines_per_call}, {1.5 * loaded * lines_per_call}},
+                        std::vector(8, loaded * lines_per_call),
+                        std::vector(8, solo * lines_per_call)}};
     return record;
 }
 
@@ -72,7 +72,7 @@ TEST_CASE("the cache is blamed only where misses rise, in an event that sees the
     CHECK(cause_of_slowdown(streaming) == Cause::not_cache);
 
     CaseRecord noisy = slowed_case(0.5, 0.6);
-    noisy.counters[0].loaded_samples[0] = 0.4 * lines;
+    noisy.counters[0].loaded_samples[0] = 0.4 * lines_per_call;
     CHECK(cause_of_slowdown(noisy) == Cause::unknown);
     CHECK_THAT(in_one_line(group_findings(std::vector{slowed_case(0.1, 0.9)})), mentions("the cache is to blame, at"));
     CHECK_THAT(group_findings(std::vector{slowed_case(1, 1)}), mentions("the misses do not rise"));

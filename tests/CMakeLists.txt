@@ -84,7 +84,7 @@ endforeach()
 
 # These start bench_mpi as a user does.
 add_test_program(program test_main test_files nlohmann_json::nlohmann_json external::papi)
-add_dependencies(program_tests bench_mpi bench_mpi_for_valgrind)
+add_dependencies(program_tests bench_mpi)
 target_compile_definitions(program_tests PRIVATE BENCH_MPI="$<TARGET_FILE:bench_mpi>" MPIEXEC="${MPIEXEC_EXECUTABLE}"
                            MPIEXEC_NUMPROC_FLAG="${MPIEXEC_NUMPROC_FLAG}" LAUNCH_FOLDER="${PROJECT_SOURCE_DIR}/launch"
                            COMPILER="${CMAKE_CXX_COMPILER}"
@@ -93,7 +93,10 @@ register(program program_tests)
 register(program-large program_tests [large])
 register(program-gpu program_tests [gpu])
 register(program-perf program_tests [perf])
-register(program-valgrind program_tests [valgrind])
+if(NOT TORUSBENCH_SANITIZERS) # which Valgrind cannot run
+  add_dependencies(program_tests bench_mpi_for_valgrind)
+  register(program-valgrind program_tests [valgrind])
+endif()
 register(program-slurm ${CMAKE_CURRENT_SOURCE_DIR}/cluster/with-slurm $<TARGET_FILE:program_tests> [slurm])
 register(program-two-hosts ${CMAKE_CURRENT_SOURCE_DIR}/cluster/with-two-hosts $<TARGET_FILE:program_tests> [two-hosts])
 

@@ -5,11 +5,11 @@
 namespace torusbench::testing {
 namespace {
 
-constexpr std::size_t vertices = 30;
+constexpr std::size_t paper_vertices = 30;
 
 /// The same value at every point of a row.
 Array uniform(const std::string& rows, Location location, const std::vector<double>& by_row) {
-    const std::size_t points = vertices * kinds_of(location);
+    const std::size_t points = paper_vertices * kinds_of(location);
     Array array{{name_of(location)}, {points}, {}};
     if (!rows.empty()) array = {{rows, name_of(location)}, {by_row.size(), points}, {}};
     for (const double value : by_row) array.values.insert(array.values.end(), points, value);
@@ -44,7 +44,7 @@ TEST_CASE("interpolate gives what is worked out on paper") {
                          {"ptr_coeff_2", uniform("ne", vertex, {0, 0, 0, 0, 0, -1})},
                          {"p_u_out", uniform("level", vertex, {21, 42})},
                          {"p_v_out", uniform("level", vertex, {-1, -2})}},
-                        vertices * 66);
+                        paper_vertices * 66);
 }
 
 TEST_CASE("verts2cells gives what is worked out on paper") {
@@ -55,7 +55,7 @@ TEST_CASE("verts2cells gives what is worked out on paper") {
                          {"ptr_coeff_1", uniform("nv", cell, {1, 2, 3})},
                          {"ptr_coeff_2", uniform("nv", cell, {1, 1, 1})},
                          {"p_cell_out", uniform("level", cell, {21, 12})}},
-                        2 * vertices * 33);
+                        2 * paper_vertices * 33);
 }
 
 TEST_CASE("diffusion gives what is worked out on paper") {
@@ -79,7 +79,7 @@ TEST_CASE("diffusion gives what is worked out on paper") {
                          {"smag_limit", by_level(2, 0.5)},
                          {"diff_multfac_vn", by_level(1.0 / 64, 1.0 / 64)},
                          {"vn_new", uniform("level", edge, {-608, -724})}},
-                        3 * vertices * (608 + 724));
+                        3 * paper_vertices * (608 + 724));
 }
 
 } // namespace torusbench::testing

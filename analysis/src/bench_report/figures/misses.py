@@ -19,9 +19,7 @@ def _columns(cases: Sequence[Case], look: Look) -> list[Column]:
         events = dict.fromkeys(misses.event for case in cases if (misses := case.misses(level)))
         return paired_column(f"{level} misses per point\n{wrapped(', '.join(events), 28)}", look, bars_of)
 
-    return [
-        column(level) for level in miss_levels(cases)
-    ]
+    return [column(level) for level in miss_levels(cases)]
 
 
 def misses(cases: Sequence[Case], look: Look) -> Iterator[Chart]:

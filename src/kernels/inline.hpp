@@ -12,7 +12,7 @@
 // TORUSBENCH_UNROLL unrolls the next loop, whose count is a constant of at most 64. Left as a loop, it would keep the
 // compiler from vectorising the one around it. TORUSBENCH_NO_UNROLL is for a loop around a large body, whose copies
 // would compete for registers.
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
 #define TORUSBENCH_UNROLL _Pragma("unroll")
 #define TORUSBENCH_NO_UNROLL _Pragma("unroll 1")
 #elif defined(__CUDACC__)

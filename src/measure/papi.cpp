@@ -24,7 +24,7 @@ std::optional<int> code_of(const std::string& event) {
 /// All presets, and the native events of the CPU.
 Names known_events() {
     Names names;
-    for (int code : {static_cast<int>(PAPI_PRESET_MASK), static_cast<int>(PAPI_NATIVE_MASK)})
+    for (int code : {PAPI_PRESET_MASK, PAPI_NATIVE_MASK})
         for (int status = PAPI_enum_cmp_event(&code, PAPI_ENUM_FIRST, 0); status == PAPI_OK;
              status = PAPI_enum_cmp_event(&code, PAPI_ENUM_EVENTS, 0)) {
             std::array<char, PAPI_HUGE_STR_LEN> name{};

@@ -34,7 +34,7 @@ Error current_error();
 /// Runs work that communicates throughout. If it fails, the job ends before anything is destroyed, since freeing
 /// an MPI object may wait for ranks that are waiting for this one.
 template <class Work>
-auto or_end_job(const char* doing, const std::string& what, Work work) {
+auto or_end_job(const char* doing, const std::string& what, const Work& work) {
     try {
         return work();
     } catch (const std::exception&) {

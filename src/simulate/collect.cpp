@@ -20,7 +20,7 @@ void collect_misses(const Group& group) {
         CALLGRIND_START_INSTRUMENTATION;
         if (group.problem().cache != CacheState::cold) {
             instance->run(1);
-            instance->reset();
+            (*instance).reset();
             caches.prepare(*instance);
         }
         CALLGRIND_TOGGLE_COLLECT;

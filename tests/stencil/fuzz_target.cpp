@@ -1,8 +1,8 @@
+#include "fuzz_target.hpp"
+
 #include "core/error.hpp"
 #include "stencil/code.hpp"
 #include "stencil/text.hpp"
-
-#include <cstdint>
 
 namespace torusbench::stencil {
 namespace {

@@ -1,10 +1,9 @@
 #include "core/limits.hpp"
+#include "fuzz_target.hpp"
 #include "stencil/text.hpp"
 #include "support/catch.hpp"
 #include "support/random_stencil.hpp"
 #include "support/scratch.hpp"
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);
 
 namespace torusbench::testing {
 namespace {

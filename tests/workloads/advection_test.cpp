@@ -70,7 +70,7 @@ TEST_CASE("more steps a visit send the same bytes in fewer messages") {
     const auto sent = [&](Index stage) {
         const Values settings{{"check_every", 8}, {"stage", stage}, {"block_x", 16}};
         const auto instance = plan_of(job, array_of(40, 20), "jacobi-simd", settings).build();
-        instance->reset();
+        (*instance).reset();
         return instance->run_in_phases().back().volume;
     };
     const Index steps =

@@ -19,7 +19,7 @@ target_include_directories(torusbench_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(torusbench_core PUBLIC fmt::fmt)
 add_module(grid USES core)
 add_module(report USES core LIBRARIES nlohmann_json::nlohmann_json)
-target_compile_options(torusbench_report PRIVATE -O1) # never timed, and quicker to build
+target_compile_options(torusbench_report PRIVATE $<$<CONFIG:Release>:-O1>) # never timed, and quicker to build
 add_module(kernels USES core LIBRARIES external::hwy)
 # In a large unit, one kernel would change how the compiler treats another.
 set_target_properties(torusbench_kernels PROPERTIES UNITY_BUILD OFF)
@@ -66,7 +66,7 @@ add_module(app USES measure report simulate workloads
 set_property(SOURCE app/build_info.cpp PROPERTY COMPILE_DEFINITIONS TORUSBENCH_VERSION="${PROJECT_VERSION}"
              TORUSBENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 # Nothing here is timed, and the option parsers take long to optimise.
-target_compile_options(torusbench_app PRIVATE -O1)
+target_compile_options(torusbench_app PRIVATE $<$<CONFIG:Release>:-O1>)
 
 # The installed library is all modules in one archive, so that a user's bench_mpi is linked just as this one is.
 get_property(modules DIRECTORY PROPERTY BUILDSYSTEM_TARGETS)

@@ -38,7 +38,7 @@ endif()
 # Open MPI 4 and 5 must be told to run more ranks than cores, to run as root, and to leave the talking to us.
 set(launcher_environment OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_orte_execute_quiet=1
-    OMPI_MCA_odls_base_sigkill_timeout=0 OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive
+    OMPI_MCA_odls_base_sigkill_timeout=0 OMPI_MCA_mpi_yield_when_idle=1 OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive
     ASAN_OPTIONS=detect_leaks=0) # MPI never frees all that it takes
 
 add_library(test_files STATIC support/netcdf_file.cpp)

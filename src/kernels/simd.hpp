@@ -178,8 +178,13 @@ TORUSBENCH_INLINE Vector<Real> splice(Vector<Real> low, Index count, Vector<Real
     return hn::IfThenElse(hn::FirstN(Tag<Real>{}, count), low, high);
 }
 
-/// Whether every unaligned vector spans two cache lines, so that `joined` is quicker. It is AVX-512's alone.
-inline constexpr bool can_realign = HWY_ARCH_X86 != 0 && lanes<double> * sizeof(double) == cache_line;
+// With AVX-512 every unaligned vector spans two cache lines. `joined` is quicker from Ice Lake on, which VBMI2 tells
+// from Skylake.
+#ifdef __AVX512VBMI2__
+inline constexpr bool can_realign = lanes<double> * sizeof(double) == cache_line;
+#else
+inline constexpr bool can_realign = false;
+#endif
 
 /// The vector that starts `skipped` lanes into `low`, and ends in `high`.
 template <class Real>

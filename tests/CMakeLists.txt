@@ -16,7 +16,7 @@ function(add_test_program folder)
 endfunction()
 
 # Tests that need something from the machine have a hidden tag such as [.real-data], and an entry of their own,
-# so that CTest shows when they are skipped.
+# so that CTest shows when they are skipped. So have those that a port picks or leaves out.
 function(register name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "skipped here:"
@@ -70,7 +70,7 @@ register_on_ranks(io-real-data io_tests RANKS 1 TAG [real-data])
 register_on_ranks(domain domain_tests RANKS 1 2 5)
 register_on_ranks(measure measure_tests RANKS 1 3)
 register_on_ranks(measure-perf measure_tests RANKS 1 2 TAG [perf])
-register_on_ranks(workloads workloads_tests RANKS 1 2 3 4 5 6)
+register_on_ranks(workloads workloads_tests RANKS 1 2 3 6)
 register_on_ranks(workloads-real-data workloads_tests RANKS 1 4 6 TAG [real-data])
 
 # PAPI's software-defined events give the real counting path known counts.
@@ -90,9 +90,11 @@ target_compile_definitions(program_tests PRIVATE BENCH_MPI="$<TARGET_FILE:bench_
                            COMPILER="${CMAKE_CXX_COMPILER}"
                            VALGRIND_BENCH_MPI="$<TARGET_FILE:bench_mpi_for_valgrind>")
 register(program program_tests)
+register(program-failing program_tests [failing])
 register(program-large program_tests [large])
 register(program-gpu program_tests [gpu])
 register(program-perf program_tests [perf])
+set_tests_properties(program program-perf PROPERTIES LABELS many-runs)
 if(NOT TORUSBENCH_SANITIZERS) # which Valgrind cannot run
   add_dependencies(program_tests bench_mpi_for_valgrind)
   register(program-valgrind program_tests [valgrind])

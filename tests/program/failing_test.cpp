@@ -22,11 +22,16 @@ Names with_room_for(int bytes) {
     // MPI must then do without its own files of shared memory.
     return {"env",
             "PMIX_MCA_gds=hash",
-            "UCX_TLS=self",
             "OMPI_MCA_btl=self",
             "OMPI_MCA_ess_singleton_isolated=1",
             "prlimit",
             "--fsize=" + std::to_string(bytes)};
+}
+
+/// The same from the reading of an empty study file on, for a limit with which MPICH could not start.
+Names with_late_room_for(int bytes) {
+    return {"bash", "-c", R"(mkfifo study; "$@" --config study & { prlimit --pid $! --fsize="$0"; } >study; wait $!)",
+            std::to_string(bytes)};
 }
 
 } // namespace
@@ -81,7 +86,7 @@ TEST_CASE_METHOD(Program, "a full disk is a failure, and keeps the groups that w
     const std::string two_groups = "--tile 4x4 --levels 1,2 --variant structured-kfirst --samples 1 --counters none";
     REQUIRE(measure(two_groups).size() == 2);
     const auto whole = static_cast<int>(fs::file_size(folder / "result.jsonl"));
-    check_one_message(run(two_groups + " --output result.jsonl --overwrite", 1, with_room_for(whole - 700)), 1,
+    check_one_message(run(two_groups + " --output result.jsonl --overwrite", 1, with_late_room_for(whole - 700)), 1,
                       "cannot write 'result.jsonl'");
     REQUIRE(records().size() == 3);
     CHECK(records()[1]["record"].get<std::string>() == "case");

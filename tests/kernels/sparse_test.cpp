@@ -2,6 +2,8 @@
 #include "support/catch.hpp"
 #include "support/dice.hpp"
 
+#include <span>
+
 namespace torusbench::testing {
 
 TEST_CASE("the sparse kernels give the product that is summed term by term") {

@@ -7,6 +7,9 @@
 
 namespace torusbench {
 
+/// How far a kernel with few streams fetches ahead, once its data has outgrown the cache.
+inline constexpr Bytes far_prefetch = 2048;
+
 Parameter stores_parameter();
 Parameter prefetch_parameter();
 Parameter prefetch_rows_parameter();

@@ -104,6 +104,17 @@ TEST_CASE("the limit loops have the case's footprint and mix, and verify") {
     }
 }
 
+TEST_CASE("one limit loop stores and fetches ahead as the tuned kernel does beyond the cache") {
+    Job job(world(), node(), 1);
+    job.l3_share = 1;
+    const Plan kernel = plan_of(job, problem_on(torus(12, 12), 8), "structured-kfirst-simd");
+    REQUIRE(kernel.parameters.at("prefetch") != Value{Index{0}});
+    CHECK(std::ranges::any_of(limit_plans(job, kernel.traffic), [&](const Plan& loop) {
+        return loop.parameters.at("prefetch") == kernel.parameters.at("prefetch") &&
+               loop.parameters.at("stores") == kernel.parameters.at("stores");
+    }));
+}
+
 TEST_CASE("the footprint counts the intermediates of separate stages, and only rings for fused ones") {
     const Job job(world(), node(), 1);
     const GridChoice tile{GridChoice::Kind::tile, {100, 10}, ""};

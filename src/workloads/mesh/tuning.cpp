@@ -70,7 +70,7 @@ std::optional<Refusal> choose_tuning(const Job& job, Setup& setup, Plan& plan) {
 
     setup.choice.stores = std::get<Stores>(stores);
     // ifirst reads a dozen streams at once and kfirst three, so that each looks less far ahead.
-    setup.prefetch = wanted.integer_or("prefetch", !outgrows_cache || setup.fused ? 0 : ifirst ? 384 : 2048);
+    setup.prefetch = wanted.integer_or("prefetch", !outgrows_cache || setup.fused ? 0 : ifirst ? 384 : far_prefetch);
     if (setup.fused)
         plan.parameters["prefetch_rows"] = setup.prefetch_rows =
             wanted.integer_or("prefetch_rows", outgrows_cache ? 1 : 0);

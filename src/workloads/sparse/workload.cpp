@@ -55,7 +55,7 @@ Planned plan_product(FormatOf format_of, const Case& wanted, const Job& job, Dom
     if (wanted.parameters.contains("prefetch")) {
         const bool outgrows_cache =
             job.world.max(static_cast<double>(Arena::bytes_for(shapes))) > static_cast<double>(job.l3_share);
-        plan.parameters["prefetch"] = setup.prefetch = wanted.integer_or("prefetch", outgrows_cache ? 2048 : 0);
+        plan.parameters["prefetch"] = setup.prefetch = wanted.integer_or("prefetch", outgrows_cache ? far_prefetch : 0);
     }
     if (shapes.back().layout.points > limits::table_entries)
         return Refusal{"a rank's matrix has more entries than its 32-bit table can number; use more ranks"};

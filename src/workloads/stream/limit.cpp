@@ -1,17 +1,23 @@
 #include "workloads/stream/limit.hpp"
 
+#include "workloads/cache_parameters.hpp"
 #include "workloads/stream/loop.hpp"
+
+#include <set>
 
 namespace torusbench {
 
 std::vector<Plan> limit_plans(const Job& job, const Traffic& traffic) {
-    // Many streams suit the hardware's prefetchers, and few the software's.
     std::vector<Plan> plans;
-    for (const Stores stores : {Stores::normal, Stores::streaming})
-        if (stores == Stores::normal || vector_unit().has_streaming_stores)
-            for (const auto& [streams, prefetch] : {std::pair<Index, Bytes>{4, 0}, {2, 512}})
-                plans.push_back(
-                    plan_stream_like(job, traffic, {.streams = streams, .prefetch = prefetch, .stores = stores}));
+    const auto add = [&](const StreamLoop& shape) { plans.push_back(plan_stream_like(job, traffic, shape)); };
+    const Stores cheapest = vector_unit().has_streaming_stores ? Stores::streaming : Stores::normal;
+    // Many streams suit the hardware's prefetchers, and few the software's.
+    for (const Stores stores : std::set{Stores::normal, cheapest}) {
+        add({.streams = 4, .stores = stores});
+        add({.streams = 2, .prefetch = 512, .stores = stores});
+    }
+    // The kernels fetch this far ahead, and would beat the loops above on Zen 5.
+    add({.streams = 2, .prefetch = far_prefetch, .stores = cheapest});
     return plans;
 }
 

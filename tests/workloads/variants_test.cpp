@@ -115,6 +115,20 @@ TEST_CASE("one limit loop stores and fetches ahead as the tuned kernel does beyo
     }));
 }
 
+TEST_CASE("kfirst strips fit the L2, or the L3 where the L2 is small") {
+    const auto strip = [](Bytes l2, Bytes l3_share) {
+        Job job(world(), node(), 1);
+        job.places.front().hardware.l2_bytes = l2;
+        job.l3_share = l3_share;
+        const GridChoice tile{GridChoice::Kind::tile, {4, 1200}, ""};
+        return std::get<Index>(plan_of(job, problem_on(tile, 80), "structured-kfirst-simd").parameters.at("block_y"));
+    };
+    CHECK(strip(1 << 20, 16 << 20) == 86);
+    CHECK(strip(512 << 10, 16 << 20) == 400);
+    CHECK(strip(512 << 10, 2 << 20) == 172);
+    CHECK(strip(512 << 10, 1) == 48);
+}
+
 TEST_CASE("the footprint counts the intermediates of separate stages, and only rings for fused ones") {
     const Job job(world(), node(), 1);
     const GridChoice tile{GridChoice::Kind::tile, {100, 10}, ""};

@@ -10,6 +10,9 @@ namespace {
 constexpr Index columns_of_a_stage = 6; ///< three rows of two vertex fields, or two rows of edges
 constexpr Index columns_of_rings_and_input = 45;
 
+/// Strips that fit a smaller L2 lose more by fetching their sides twice than they gain over the L3.
+constexpr Bytes smallest_l2_for_strips = 1 << 20;
+
 Bytes column_bytes(const Setup& setup) {
     return setup.levels() * bytes_of(RealTypes(setup.wanted.problem.precision).wp);
 }
@@ -17,13 +20,16 @@ Bytes column_bytes(const Setup& setup) {
 /// The width of even kfirst strips whose reused rows stay in the cache.
 Index kfirst_row(const Setup& setup, const Job& job, Index longest_row) {
     const Bytes column = column_bytes(setup);
-    const Index in_l2 = job.places.front().hardware.l2_bytes / column;
+    const Bytes l2 = job.places.front().hardware.l2_bytes;
+    const Index in_l2 = l2 / column;
     const Index in_l3 = job.l3_share / job.threads / column;
-    // The reused rows get a third of the L2, since the edges stream through it between two uses. A fused strip
-    // recomputes its sides, which below 64 vertices costs more than keeping its rows in the L3.
+    // The reused rows get a third of a cache, since the edges stream through it between two uses.
+    const Index of_a_stage = l2 >= smallest_l2_for_strips ? in_l2 / 3 / columns_of_a_stage
+                                                          : std::min<Index>(in_l3 / 3 / columns_of_a_stage, 512);
+    // A fused strip recomputes its sides, which below 64 vertices costs more than keeping its rows in the L3.
     const Index widest = setup.fused ? std::max(in_l2 / columns_of_rings_and_input,
                                                 std::clamp<Index>(in_l3 / columns_of_rings_and_input, 16, 64))
-                                     : std::max<Index>(in_l2 / 3 / columns_of_a_stage, 48);
+                                     : std::max<Index>(of_a_stage, 48);
     return ceil_div(longest_row, ceil_div(longest_row, widest));
 }
 

@@ -48,7 +48,7 @@ build() {
   local packages=(g++ make cmake pkg-config libopenmpi-dev openmpi-bin libpnetcdf-dev libnetcdf-dev libpapi-dev
     libhwloc-dev libhwy-dev libmetis-dev libcli11-dev nlohmann-json3-dev libfmt-dev libtomlplusplus-dev
     libxxhash-dev)
-  [[ $preset != test ]] || packages+=(catch2 valgrind)
+  [[ $preset != test ]] || packages+=(catch2 gfortran valgrind)
   install_missing "${packages[@]}"
   cmake -S "$project" -B "$build_folder" --preset "$preset" --log-level=WARNING \
     ${TORUSBENCH_CUDA:+"-DTORUSBENCH_CUDA=$TORUSBENCH_CUDA"} "$@" >/dev/null
@@ -67,7 +67,8 @@ set_up_python() {
   [[ ! -x $python_environment/bin/python || $(cat "$stamp" 2>/dev/null) != "$wanted" ]] || return 0
   python3 -c 'import ensurepip' 2>/dev/null || install_missing python3 python3-venv
   say "installing bench-report and its packages into $python_environment"
-  python3 -m venv --clear "$python_environment"
+  [[ -x $python_environment/bin/python && $(cat "$python_environment/installed" 2>/dev/null) == "$wanted" ]] ||
+    python3 -m venv --clear "$python_environment"
   (cd "$project" && "$python_environment/bin/pip" install --quiet --disable-pip-version-check --editable "./analysis${1:+[$1]}") >&2
   echo "$wanted" | tee "$python_environment/installed" >"$stamp"
 }

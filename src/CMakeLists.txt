@@ -37,7 +37,7 @@ if(NOT TORUSBENCH_STENCIL_CXX)
 endif()
 list(JOIN gather_switches " " switches)
 target_compile_definitions(torusbench_codegen PRIVATE TORUSBENCH_CXX="${TORUSBENCH_STENCIL_CXX}"
-  TORUSBENCH_NVCC="${CMAKE_CUDA_COMPILER}" "TORUSBENCH_GATHER_SWITCHES=\"${switches}\"")
+  TORUSBENCH_GRIDTOOLS="${GRIDTOOLS_INCLUDE_DIR}" TORUSBENCH_NVCC="${CMAKE_CUDA_COMPILER}" "TORUSBENCH_GATHER_SWITCHES=\"${switches}\"")
 
 # The built-in programs and stencils are files like a user's, whose text goes into bench_mpi. So does the prelude's.
 foreach(pattern programs/*.stencil programs/cartesian/*.stencil codegen/prelude/*.hpp)

@@ -84,6 +84,7 @@ set_property(TEST harness-perf-unknown-cpu-on-2 APPEND PROPERTY ENVIRONMENT LIBP
 register_on_ranks(workloads workloads_tests RANKS 1 2 3 6)
 register_on_ranks(workloads-tori workloads_tests RANKS 1 2 3 6 TAG [tori])
 register_on_ranks(workloads-random workloads_tests RANKS 1 2 3 5 TAG [random])
+register_on_ranks(workloads-emitted workloads_tests RANKS 1 3 TAG [emitted])
 target_compile_definitions(workloads_tests PRIVATE COMPILER="${CMAKE_CXX_COMPILER}")
 register_on_ranks(workloads-real-data workloads_tests RANKS 1 4 6 TAG [real-data])
 
@@ -104,10 +105,11 @@ target_compile_definitions(program_tests PRIVATE BENCH_MPI="$<TARGET_FILE:bench_
                            VALGRIND_BENCH_MPI="$<TARGET_FILE:bench_mpi_for_valgrind>")
 register(program program_tests)
 register(program-failing program_tests [failing])
+register(program-kernels program_tests [kernels])
 register(program-large program_tests [large])
 register(program-gpu program_tests [gpu])
 register(program-perf program_tests [perf])
-set_tests_properties(program program-perf PROPERTIES LABELS many-runs)
+set_tests_properties(program program-kernels program-perf PROPERTIES LABELS many-runs)
 if(NOT TORUSBENCH_SANITIZERS) # which Valgrind cannot run
   add_dependencies(program_tests bench_mpi_for_valgrind)
   register(program-valgrind program_tests [valgrind])

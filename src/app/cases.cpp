@@ -119,6 +119,12 @@ std::vector<Match> matches(const Names& patterns, const Names& names, const char
     return chosen;
 }
 
+/// Without --variant, a user's kernels take the place of the main set, each beside the variant that it came from.
+bool adds_baselines(const Options& options, const harness::Workload& workload) {
+    return options.variants.empty() &&
+           std::ranges::any_of(workload.variants, [](const harness::Variant& any) { return !any.file.empty(); });
+}
+
 std::vector<Candidate> choose_variants(const Options& options, const harness::Workload& workload) {
     const Names names = names_of(workload.variants);
     if (workload.halos.empty() && !options.halos.empty())
@@ -135,11 +141,13 @@ std::vector<Candidate> choose_variants(const Options& options, const harness::Wo
     const bool main_set = options.variants.empty();
     for (const Match& variant : matches(main_set ? Names{"*"} : options.variants, names, "variant", workload)) {
         const harness::Variant& own = workload.variants[variant.position];
-        if (main_set && !own.is_main_on_lattices && !own.is_main_elsewhere) continue;
+        if (main_set &&
+            (adds_baselines(options, workload) ? own.file.empty() : !own.is_main_on_lattices && !own.is_main_elsewhere))
+            continue;
         const auto add = [&](const std::string& halo) {
             chosen.push_back({&own,
                               {},
-                              variant.named,
+                              variant.named || (main_set && !own.file.empty()),
                               halo,
                               !main_set || own.is_main_on_lattices,
                               !main_set || own.is_main_elsewhere});
@@ -198,7 +206,8 @@ double count_cases(const Options& options, const harness::Workload& workload, co
         on_lattices += candidate.on_lattices ? combinations(candidate.variant->parameters) : 0;
         elsewhere += candidate.elsewhere ? combinations(candidate.variant->parameters) : 0;
     }
-    double count = std::max(on_lattices, elsewhere) * combinations(workload.parameters);
+    double count = std::max(on_lattices, elsewhere) * combinations(workload.parameters) *
+                   (adds_baselines(options, workload) ? 2 : 1);
     for (const std::size_t values :
          {grids_of(options, workload).size() + options.footprints.size(), levels, options.precisions.size(),
           std::max<std::size_t>(1, options.caches.size()), options.actives.size(), options.corunners.size()})
@@ -226,6 +235,13 @@ CaseList list_cases(const Options& options, const harness::Workload& workload, c
         std::vector own{candidate};
         multiply_by_settings(own, candidate.variant->parameters, options);
         list.candidates.insert(list.candidates.end(), own.begin(), own.end());
+    }
+    if (adds_baselines(options, workload)) {
+        std::vector baselines = list.candidates;
+        for (Candidate& own : baselines)
+            own.variant =
+                &*std::ranges::find(workload.variants, own.variant->lineage.baseline, &harness::Variant::name);
+        list.candidates.insert(list.candidates.begin(), baselines.begin(), baselines.end());
     }
     list.workload = &workload;
     list.problems = list_problems(options, workload, levels, caches, programs);

@@ -49,7 +49,7 @@ void measure_command(const machine::Job& job, const halo::Strategies& strategies
     workloads::Catalogue catalogue(strategies);
     const CaseLists cases = checked_cases(job, options, catalogue);
     Study study = plan_study(job, cases);
-    const std::string code = options.emit.empty() ? "" : case_to_emit(study).plan.source();
+    const std::string code = options.emit.empty() ? "" : code_to_emit(job, study, options.emit);
     if (options.dry_run && !options.resume) return dry_run(job, options, study);
 
     results::RunRecord run = describe_run(job, arguments, options.counters);

@@ -9,9 +9,13 @@
 namespace torusbench::app {
 namespace {
 
-/// Some faults of a field file or a stencil show only once a case runs, and must not cost an earlier result.
+/// Some faults of a field file, a stencil or a kernel show only once a case runs, and must not cost an earlier result.
 void try_inputs(const machine::Job& job, const Options& options, const harness::Group& group) {
-    if (options.fields.empty() && options.write_fields.empty() && !group.cases.front().plan.source) return;
+    for (const harness::PlannedCase& planned : group.cases)
+        if (planned.plan.is_users_code) harness::build_verified(job, planned.plan, planned.planned.variant);
+    if (options.fields.empty() && options.write_fields.empty() &&
+        !group.cases.front().plan.details.contains("compiler"))
+        return;
     for (const harness::PlannedCase& planned : group.cases) {
         try {
             const auto instance = harness::build_verified(job, planned.plan, planned.planned.variant);
@@ -94,22 +98,26 @@ void with_outputs(const machine::Job& job, const Options& options, const results
     job.world.on_root([&] { outputs->finish(); });
 }
 
-const harness::PlannedCase& case_to_emit(const Study& study) {
-    const std::vector<harness::PlannedCase>& cases = study.groups.front().cases;
-    if (!cases.front().plan.source)
-        throw machine::SharedError(ExitCode::bad_input,
-                                   "--emit writes generated code, which only --workload stencil has");
-    const auto found =
-        std::ranges::find_if(cases, [](const harness::PlannedCase& any) { return !any.lineage.baseline.empty(); });
-    const harness::PlannedCase& chosen = found == cases.end() ? cases.front() : *found;
-    const std::string source = chosen.plan.source();
-    for (const harness::Group& group : study.groups)
-        for (const harness::PlannedCase& other : group.cases)
-            if (other.planned.variant != chosen.lineage.baseline && other.plan.source() != source)
-                throw machine::SharedError(ExitCode::bad_input,
-                                           "--emit writes one function, but these options make several. Name one "
-                                           "stencil, size and precision, and one value of each parameter");
-    return chosen;
+std::string code_to_emit(const machine::Job& job, const Study& study, const std::string& path) {
+    return job.world.made_together([&] {
+        const auto source_of = [&](const harness::PlannedCase& planned) {
+            if (planned.plan.source) return planned.plan.source(path);
+            throw bad_input("--emit writes a program's or a stencil's generated code for the CPU, and {} of {} is none",
+                            planned.planned.variant, planned.planned.problem.workload);
+        };
+        const std::vector<harness::PlannedCase>& cases = study.groups.front().cases;
+        const auto found =
+            std::ranges::find_if(cases, [](const harness::PlannedCase& any) { return !any.lineage.baseline.empty(); });
+        const harness::PlannedCase& chosen = found == cases.end() ? cases.front() : *found;
+        std::string source = source_of(chosen);
+        for (const harness::Group& group : study.groups)
+            for (const harness::PlannedCase& other : group.cases)
+                if (other.planned.variant != chosen.lineage.baseline &&
+                    (other.planned.variant != chosen.planned.variant || source_of(other) != source))
+                    throw bad_input("--emit writes one kernel, but these options make several. Name one --variant, one "
+                                    "workload or stencil, one size and precision, and one value of each parameter");
+        return source;
+    });
 }
 
 void write_text(const machine::Job& job, const Options& options, const std::string& path, const std::string& text,

@@ -17,8 +17,8 @@ void with_outputs(const machine::Job& job, const Options& options, const results
                   const results::StoredResult& stored, const char* advice,
                   const std::function<void(std::optional<Outputs>&)>& measure);
 
-/// The case whose code `--emit` writes: the only one, apart from its baseline.
-const harness::PlannedCase& case_to_emit(const Study& study);
+/// What `--emit` writes to this path: the code of the only case, apart from its baseline.
+std::string code_to_emit(const machine::Job& job, const Study& study, const std::string& path);
 
 /// Writes a small file whole, on rank 0, and says so.
 void write_text(const machine::Job& job, const Options& options, const std::string& path, const std::string& text,

@@ -15,11 +15,6 @@ namespace {
 
 using Takes = Option::Takes;
 
-template <class T>
-void add_new(std::vector<T>& values, const std::type_identity_t<T>& value) {
-    if (!contains(values, value)) values.push_back(value);
-}
-
 /// The commas of cpu/event=0x44,umask=0x48/ separate no events.
 void add_event(Names& events, const std::string& piece) {
     if (!events.empty() && std::ranges::count(events.back(), '/') % 2 == 1 &&
@@ -65,34 +60,36 @@ constexpr unsigned to_run = to_time | to_simulate;
 constexpr auto option_table = std::to_array<Option>({
     {"workload", Takes::list, "NAME,...", "from `bench_mpi list`, or the file of your own program (nabla4)",
      "nabla4", to_run,
-     [](auto& options, auto& text) { add_new(options.workloads, text); },
+     [](auto& options, auto& text) { add_once(options.workloads, text); },
      [](auto&, auto& problem, auto&) { return Names{problem.workload}; }},
     {"variant", Takes::list, "NAME,...", "names or globs from `bench_mpi list` (the main set)", nullptr, to_run,
      [](auto& options, auto& text) { options.variants.push_back(text); },
      [](auto& options, auto&, auto& own) {
          return Names{options.variants.empty() ? "the main set" : own.variant->name}; }},
+    {"kernel", Takes::repeated, "FILE", "a file from --emit, after your edits, as a variant; may be repeated", nullptr,
+     to_run, [](auto& options, auto& text) { add_once(options.kernels, text); }},
     {"grid", Takes::repeated, "GRID", "torus:NXxNY, plane:NXxNY, sphere:RnBk or an ICON grid file; may be repeated",
      nullptr, to_run,
-     [](auto& options, auto& text) { add_new(options.grids, mesh::parse_grid(text)); },
+     [](auto& options, auto& text) { add_once(options.grids, mesh::parse_grid(text)); },
      [](auto&, auto& problem, auto&) { return Names{mesh::name_of(problem.grid)}; }},
     {"tile", Takes::list, "NXxNY,...", "vertices per rank of a generated torus (24x24,120x120)", nullptr, to_run,
-     [](auto& options, auto& text) { add_new(options.grids, mesh::parse_tile(text)); }, decides_nothing},
+     [](auto& options, auto& text) { add_once(options.grids, mesh::parse_tile(text)); }, decides_nothing},
     {"footprint", Takes::list, "SIZE,...", "a tile by a rank's bytes: 8MiB, 1L2, or 0.5L3 of its share of the L3",
      nullptr, to_run,
-     [](auto& options, auto& text) { add_new(options.footprints, text); }, decides_nothing},
+     [](auto& options, auto& text) { add_once(options.footprints, text); }, decides_nothing},
     {"size", Takes::list, "NXxNYxNZ,...", "the whole box of stencil, advection or sweep, or NXxNY (the workload's)",
      nullptr, to_run,
-     [](auto& options, auto& text) { add_new(options.grids, {GridChoice::Kind::box, {}, {}, parse_size(text)}); },
+     [](auto& options, auto& text) { add_once(options.grids, {GridChoice::Kind::box, {}, {}, parse_size(text)}); },
      decides_nothing},
     {"mode", Takes::one, "MODE", "partition one grid, or replicate it on each rank (partition)", "partition", to_time,
      [](auto& options, auto& text) { options.mode = static_cast<Mode>(find_name(text, mode_names(), "mode")); },
      [](auto& options, auto&, auto&) { return Names{name_of(options.mode)}; }},
     {"levels", Takes::list, "N,...", "vertical levels (80)", nullptr, to_run,
-     [](auto& options, auto& text) { add_new(options.levels, parse_integer(text, 1, limits::levels, "--levels")); },
+     [](auto& options, auto& text) { add_once(options.levels, parse_integer(text, 1, limits::levels, "--levels")); },
      [](auto&, auto& problem, auto&) { return Names{std::to_string(problem.levels)}; }},
     {"precision", Takes::list, "NAME,...", "double, mixed or single (double)", "double", to_run,
      [](auto& options, auto& text) {
-         add_new(options.precisions, static_cast<Precision>(find_name(text, precision_names(), "precision"))); },
+         add_once(options.precisions, static_cast<Precision>(find_name(text, precision_names(), "precision"))); },
      [](auto&, auto& problem, auto&) { return Names{name_of(problem.precision)}; }},
     {"threads", Takes::one, "N", "OpenMP threads per rank (OMP_NUM_THREADS, else 1)", nullptr,
      to_time | to_show_machine,
@@ -106,18 +103,18 @@ constexpr auto option_table = std::to_array<Option>({
     {"active", Takes::list, "N,...", "how many ranks of each node compute while the rest sleep (all)", "all", to_time,
      [](auto& options, auto& text) {
          const Index count = same_name(text, "all") ? 0 : parse_integer(text, 1, limits::ranks, "--active, unless all,");
-         add_new(options.actives, static_cast<int>(count)); },
+         add_once(options.actives, static_cast<int>(count)); },
      [](auto&, auto& problem, auto&) {
          return Names{problem.load.active == 0 ? "all" : std::to_string(problem.load.active)}; }},
     {"corunner", Takes::list, "NAME,...", "beside one rank per L3: a variant, a program, stream, thrash or spin (same)",
      same_corunner, to_time,
-     [](auto& options, auto& text) { add_new(options.corunners, workloads::Catalogue::is_path(text) ? text : lower_case(text)); },
+     [](auto& options, auto& text) { add_once(options.corunners, workloads::Catalogue::is_path(text) ? text : lower_case(text)); },
      [](auto&, auto& problem, auto&) {
          return Names{problem.load.corunner.empty() ? same_corunner : problem.load.corunner}; }},
     {"cache", Takes::list, "STATE,...", "warm, cold, or step as in a model step (step for ICON's kernels)", nullptr,
      to_run,
      [](auto& options, auto& text) {
-         add_new(options.caches, static_cast<CacheState>(find_name(text, cache_state_names(), "cache state"))); },
+         add_once(options.caches, static_cast<CacheState>(find_name(text, cache_state_names(), "cache state"))); },
      [](auto&, auto& problem, auto&) { return Names{name_of(problem.cache)}; }},
     {"state", Takes::one, "SIZE", "the other data that --cache step sweeps (ICON's state, or 32MiB)", nullptr, to_run,
      [](auto& options, auto& text) {
@@ -145,7 +142,7 @@ constexpr auto option_table = std::to_array<Option>({
      as_text<&Options::fields>},
     {"write-fields", Takes::one, "FILE", "write one case's inputs and outputs to a field file", nullptr, to_measure,
      as_text<&Options::write_fields>, decides_nothing},
-    {"emit", Takes::one, "FILE", "write a stencil's generated code as a standalone C++ function", nullptr, to_time,
+    {"emit", Takes::one, "FILE", "write one variant's code as a .cpp or .f90 file that stands alone", nullptr, to_time,
      as_text<&Options::emit>, decides_nothing},
     {"output", Takes::one, "FILE", "the result file (bench_mpi-DATE-TIME.jsonl)", nullptr, to_run,
      as_text<&Options::output>, decides_nothing},

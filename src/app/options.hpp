@@ -19,6 +19,7 @@ inline constexpr const char* same_corunner = "same";
 struct Options {
     Names workloads; ///< names or paths
     Names variants;
+    Names kernels;                 ///< paths
     std::vector<GridChoice> grids; ///< with tiles and boxes; none unless given, since the workload has the default
     Names footprints;              ///< as written, since they may count in this machine's caches
     Mode mode = Mode::partition;

@@ -80,7 +80,8 @@ void check_outputs(const Names& outputs, const Names& inputs, bool overwrite) {
 }
 
 void check_outputs(const Options& options) {
-    Names inputs{options.fields, options.config};
+    Names inputs = options.kernels;
+    inputs.insert(inputs.end(), {options.fields, options.config});
     for (const Names& names : {options.workloads, options.corunners})
         std::ranges::copy_if(names, std::back_inserter(inputs), workloads::Catalogue::is_path);
     for (const GridChoice& grid : options.grids) inputs.push_back(grid.path);

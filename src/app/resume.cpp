@@ -35,12 +35,14 @@ void describe_options(const Options& options, const CaseLists& cases, const Stud
     run.options = decisive_options(options, cases);
     for (const harness::Group& group : study.groups) {
         const Problem& problem = group.problem();
-        for (const auto& [option, digest] : group.cases.front().plan.digests)
-            run.inputs[option == "grid"       ? mesh::name_of(problem.grid)
-                       : option == "fields"   ? problem.field_file
-                       : option == "workload" ? problem.workload
-                       : option == "corunner" ? problem.load.corunner
-                                              : option + "=" + to_text(problem.parameters.at(option))] = digest;
+        for (const harness::PlannedCase& planned : group.cases)
+            for (const auto& [option, digest] : planned.plan.digests)
+                run.inputs[option == "grid"       ? mesh::name_of(problem.grid)
+                           : option == "fields"   ? problem.field_file
+                           : option == "workload" ? problem.workload
+                           : option == "corunner" ? problem.load.corunner
+                           : option == "kernel"   ? to_text(planned.plan.details.at(option))
+                                                  : option + "=" + to_text(problem.parameters.at(option))] = digest;
     }
 }
 

@@ -31,6 +31,11 @@ void pass_over(Study& study, const std::string& variant, const std::string& reas
     pass_over(study, variant + ending);
 }
 
+bool is_kernel_of(const harness::Workload& workload, const std::string& name) {
+    return std::ranges::any_of(
+        workload.variants, [&](const harness::Variant& any) { return !any.file.empty() && same_name(any.name, name); });
+}
+
 /// The nearest name would be a poor hint for it.
 void check_no_foreign_variant(const Options& options, const harness::Workload& own,
                               const std::deque<harness::Workload>& workloads) {
@@ -40,7 +45,7 @@ void check_no_foreign_variant(const Options& options, const harness::Workload& o
     };
     for (const std::string& name : options.variants)
         for (const harness::Workload& other : workloads)
-            if (has(other, name) && !has(own, name))
+            if (has(other, name) && !has(own, name) && !is_kernel_of(other, name))
                 throw bad_input("{} is a variant of {}, but not of {}, which has {}{}", name, other.name, own.name,
                                 join(names_of(own.variants)),
                                 own.is_mesh_program && matches_glob("*-fused", name) ? ". Fusion needs several stages"
@@ -53,7 +58,9 @@ std::optional<Options> options_for(const harness::Workload& own, const std::vect
     const auto is_for_others = [&](const auto& suits) { return !suits(&own) && std::ranges::any_of(all, suits); };
     const Names patterns = options.variants;
     std::erase_if(options.variants, [&](const std::string& pattern) {
-        return is_glob(pattern) && is_for_others([&](const harness::Workload* any) {
+        const bool is_kernel =
+            std::ranges::any_of(all, [&](const harness::Workload* any) { return is_kernel_of(*any, pattern); });
+        return (is_glob(pattern) || is_kernel) && is_for_others([&](const harness::Workload* any) {
                    return std::ranges::any_of(any->variants, [&](const harness::Variant& variant) {
                        return matches_glob(pattern, variant.name);
                    });
@@ -166,9 +173,28 @@ bool repeats_all(const machine::Job& job, const Problem& problem, bool lists_all
     return lists_all && problem.load.active == roles.active() && roles.ranks_that_are(Role::asleep).empty();
 }
 
+/// Kernel files give the workloads and the precisions, unless the options do.
+Options with_kernels_origins(const machine::Job& job, Options options, workloads::Catalogue& catalogue) {
+    Names workloads;
+    std::vector<Precision> precisions;
+    for (const std::string& path : options.kernels) {
+        const auto [workload, precision] = catalogue.origin_of(job.world, path);
+        if (!options.texts.contains("workload") && !contains(names_of(catalogue.workloads()), workload))
+            throw machine::SharedError(
+                ExitCode::bad_input,
+                fmt::format("'{}' is a kernel of {}. Name that program's file with --workload", path, workload));
+        add_once(workloads, workload);
+        add_once(precisions, precision);
+    }
+    if (!workloads.empty() && !options.texts.contains("workload")) options.workloads = workloads;
+    if (!precisions.empty() && !options.texts.contains("precision")) options.precisions = precisions;
+    return options;
+}
+
 } // namespace
 
-CaseLists checked_cases(const machine::Job& job, const Options& options, workloads::Catalogue& catalogue) {
+CaseLists checked_cases(const machine::Job& job, const Options& given, workloads::Catalogue& catalogue) {
+    const Options options = with_kernels_origins(job, given, catalogue);
     std::map<std::string, const harness::Workload*> programs;
     for (const harness::Workload& workload : catalogue.workloads())
         if (workload.is_mesh_program) programs[workload.name] = &workload;
@@ -177,6 +203,7 @@ CaseLists checked_cases(const machine::Job& job, const Options& options, workloa
 
     std::vector<const harness::Workload*> all;
     for (const std::string& name : options.workloads) all.push_back(&catalogue.find(job.world, name));
+    for (const std::string& path : options.kernels) catalogue.add_kernel(job, path, all);
 
     CaseLists lists;
     for (const harness::Workload* chosen : all) {

@@ -114,6 +114,7 @@ std::string study_of(const harness::PlannedCase& chosen, const harness::Workload
         options["tile"] = size_text({problem.grid.extent.nx, problem.grid.extent.ny, 1});
     else
         options["grid"] = mesh::name_of(problem.grid);
+    if (const std::string& file = variant_of(chosen, workload).file; !file.empty()) options["kernel"] = file;
     if (problem.has_levels) options["levels"] = problem.levels;
     if (problem.cache == CacheState::step) options["state"] = fmt::format("{}B", problem.state_bytes);
     if (problem.load.active > 0) options["active"] = problem.load.active;
@@ -122,14 +123,14 @@ std::string study_of(const harness::PlannedCase& chosen, const harness::Workload
     return study_text(options, settable_parameters(chosen, workload));
 }
 
-void check_can_tune(const Options& options, const Searches& searches) {
+void check_can_tune(const machine::Job& job, const Options& options, const Searches& searches) {
     if (searches.each.size() > 1 && !(options.save.empty() && options.emit.empty()))
         throw machine::SharedError(
             ExitCode::bad_input,
             fmt::format("--save and --emit need one search, but these options make {}. Name one --variant, one "
                         "--tile, --grid or --size, and one value of each other list",
                         searches.each.size()));
-    if (!options.emit.empty()) case_to_emit(searches.study);
+    if (!options.emit.empty()) code_to_emit(job, searches.study, options.emit);
 }
 
 std::string title_of(const harness::Search& search) {
@@ -208,7 +209,7 @@ void tune_command(const machine::Job& job, const halo::Strategies& strategies, c
                                        fmt::format("tune knows no {}. Take it out of '{}'", name, options.config));
     workloads::Catalogue catalogue(strategies);
     const Searches searches = plan_searches(job, options, catalogue);
-    check_can_tune(options, searches);
+    check_can_tune(job, options, searches);
     if (options.dry_run) {
         job.world.on_root([&] { results::print(spaces_of(searches)); });
         return dry_run(job, options, searches.study);
@@ -225,7 +226,7 @@ void tune_command(const machine::Job& job, const halo::Strategies& strategies, c
             write_text(job, options, options.save,
                        origin + study_of(chosen, *searches.cases.front().workload, job.threads),
                        "The study file, for --config");
-        if (!options.emit.empty()) write_text(job, options, options.emit, chosen.plan.source(), "The code");
+        if (!options.emit.empty()) write_text(job, options, options.emit, chosen.plan.source(options.emit), "The code");
     });
 }
 

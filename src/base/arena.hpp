@@ -31,6 +31,8 @@ public:
     [[nodiscard]] const std::vector<FieldView>& fields() const { return fields_; }
     /// From the first field to the end of the last.
     [[nodiscard]] std::span<const std::byte> bytes() const;
+    /// With all that lies around them.
+    [[nodiscard]] std::span<std::byte> mapping() const { return {static_cast<std::byte*>(mapping_), mapped_bytes_}; }
 
 private:
     std::size_t mapped_bytes_ = 0;

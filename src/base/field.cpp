@@ -1,5 +1,6 @@
 #include "base/field.hpp"
 
+#include <cmath>
 #include <limits>
 
 namespace torusbench {
@@ -14,6 +15,12 @@ void with_values(const FieldView& field, Function function) {
     case ValueType::int64: function(field.as<std::int64_t>()); break;
     case ValueType::uint16: function(field.as<std::uint16_t>()); break;
     }
+}
+
+/// Whole numbers have no NaN, so the least one stands for it.
+template <class T>
+T stored_as(double value) {
+    return std::is_integral_v<T> && std::isnan(value) ? std::numeric_limits<T>::min() : static_cast<T>(value);
 }
 
 /// Visits every level of `points`, as spans of consecutive values.
@@ -41,7 +48,9 @@ double epsilon_of(ValueType type) {
 }
 
 double rounded_to(ValueType type, double value) {
-    return type == ValueType::float32 ? static_cast<float>(value) : value;
+    return type == ValueType::float32   ? static_cast<float>(value)
+           : type == ValueType::float64 ? value
+                                        : std::trunc(value);
 }
 
 FieldPoints::FieldPoints(const FieldView& field, std::span<const Index> points) : field_(field) {
@@ -55,18 +64,21 @@ std::vector<double> FieldPoints::read(Index level) const {
         data += level * field_.layout.level_stride;
         for (std::size_t n = 0; n < offsets_.size(); ++n) values[n] = data[offsets_[n]];
     });
+    if (field_.type == ValueType::int32)
+        std::ranges::replace(values, double{std::numeric_limits<std::int32_t>::min()},
+                             std::numeric_limits<double>::quiet_NaN());
     return values;
 }
 
 void FieldPoints::write(Index level, std::span<const double> values) const {
     with_values(field_, [&]<class T>(T* data) {
         data += level * field_.layout.level_stride;
-        for (std::size_t n = 0; n < offsets_.size(); ++n) data[offsets_[n]] = static_cast<T>(values[n]);
+        for (std::size_t n = 0; n < offsets_.size(); ++n) data[offsets_[n]] = stored_as<T>(values[n]);
     });
 }
 
 void fill(const FieldView& field, Range points, double value) {
-    for_each_run(field, points, [&]<class T>(std::span<T> run) { std::ranges::fill(run, static_cast<T>(value)); });
+    for_each_run(field, points, [&]<class T>(std::span<T> run) { std::ranges::fill(run, stored_as<T>(value)); });
 }
 
 void rewrite(const FieldView& field, Range points) {

@@ -61,6 +61,7 @@ struct RealTypes {
 
     ValueType vp;
     ValueType wp;
+    ValueType whole = ValueType::float32; ///< of integers and conditions
 };
 
 struct FieldShape {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <vector>
 
 namespace torusbench {
 
@@ -44,6 +45,11 @@ constexpr Index even_share_of(Index total, Index pieces, Index n) {
 template <class Items, class Value, class Projection = std::identity>
 constexpr bool contains(const Items& items, const Value& value, Projection projection = {}) {
     return std::ranges::count(items, value, projection) > 0;
+}
+
+template <class T>
+void add_once(std::vector<T>& items, const std::type_identity_t<T>& item) {
+    if (!contains(items, item)) items.push_back(item);
 }
 
 } // namespace torusbench

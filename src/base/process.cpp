@@ -37,11 +37,13 @@ TemporaryFolder::~TemporaryFolder() {
     std::filesystem::remove_all(path_, left_behind);
 }
 
-Process::Process(Names command, Names environment, const std::string& log, const std::string& remedy) {
+Process::Process(Names command, Names environment, const std::string& log, const std::string& remedy,
+                 const std::string& folder) {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_addopen(&files, STDERR_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
     posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+    if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&files, folder.c_str());
     const int error = posix_spawnp(&child_, command.front().c_str(), &files, nullptr, pointers_to(command).data(),
                                    pointers_to(environment).data());
     posix_spawn_file_actions_destroy(&files);

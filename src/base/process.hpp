@@ -26,8 +26,10 @@ private:
 /// Another program, started without a shell. It ends with this object at the latest.
 class Process {
 public:
-    /// All that it prints goes to the file `log`. `remedy` is for the error if it cannot start.
-    Process(Names command, Names environment, const std::string& log, const std::string& remedy);
+    /// All that it prints goes to the file `log`. `remedy` is for the error if it cannot start. It works in
+    /// `folder`, or else where this one does.
+    Process(Names command, Names environment, const std::string& log, const std::string& remedy,
+            const std::string& folder = "");
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
     ~Process();

@@ -44,6 +44,10 @@ Body::Body(const language::Formula& formula, Spelling spelling)
         }
     }
     for (const auto& store : formula.stores) is_named_[store.term] = true;
+    for (const int n : order_)
+        if (spelling_.name && (terms_[n].is_load() || !operands_in_kernel(terms_[n]).empty()) &&
+            !spelling_.name(n, 0).empty())
+            is_named_[n] = true;
     if (spelling_.is_vector)
         std::ranges::stable_sort(order_, {}, [&](int n) { return last_load[n]; });
     else
@@ -108,7 +112,17 @@ std::string Body::literal(double number) const {
     const std::string digits = std::isnan(number)   ? "__builtin_nan(\"\")"
                                : std::isinf(number) ? fmt::format("{}__builtin_huge_val()", number < 0 ? "-" : "")
                                                     : fmt::format("{:#}", number);
-    return fmt::format(fmt::runtime(spelling_.is_vector ? "splat(Real({}))" : "Real({})"), digits);
+    const std::string real = spelling_.is_double ? digits : "Real(" + digits + ")";
+    return spelling_.is_vector ? "splat(" + real + ")" : real;
+}
+
+int Body::binding_of(int n) const {
+    constexpr int tightest = 9;
+    const Term& term = terms_[n];
+    if (term.op == Op::number && std::signbit(term.number)) return operator_of(Op::negate).binding;
+    return (is_arithmetic(term.op) || term.op == Op::negate) && !is_named_[n] && !is_leaf(term)
+               ? operator_of(term.op).binding
+               : tightest;
 }
 
 std::string Body::written_out(int n, int copy) {
@@ -125,17 +139,24 @@ std::string Body::written_out(int n, int copy) {
     const bool blends = term.op == Op::where && !spelling_.is_vector && (first.on_field || first.on_input);
     const std::string_view sign = blends ? "blend" : operator_of(term.op).in_cxx;
     if (std::isalpha(sign.front()) != 0) return fmt::format("{}({})", sign, join(operands));
-    return operands.size() == 1 ? fmt::format("({}{})", sign, operands[0])
-                                : fmt::format("({} {} {})", operands[0], sign, operands[1]);
+    // a + (b + c) rounds otherwise than a + b + c, and C++ would read -- as one operator.
+    for (std::size_t own = 0; own < operands.size(); ++own)
+        if (binding_of(term.operands[own]) < operator_of(term.op).binding + (own + 1 == operands.size() ? 1 : 0))
+            operands[own] = "(" + operands[own] + ")";
+    if (operands.size() == 1) return "-" + operands[0];
+    return fmt::format(fmt::runtime(is_arithmetic(term.op) ? "{} {} {}" : "({} {} {})"), operands[0], sign,
+                       operands[1]);
 }
 
 std::string Body::text_of(int term, int copy) {
     if (const auto known = names_.find(key_of(term, copy)); known != names_.end()) return known->second;
     std::string text = written_out(term, copy);
     if (!is_named_[term]) return text;
+    if (terms_[term].op == Op::param && text.ends_with('`')) return names_[key_of(term, copy)] = text; // it is a name
     if (is_condition(terms_[term]) && !is_mask(term))
         text = fmt::format("where({}, {}, {})", text, literal(1), literal(0));
-    const std::string name = fmt::format("v{}", names_.size());
+    std::string name = spelling_.name ? spelling_.name(term, key_of(term, copy).second) : "";
+    if (name.empty()) name = fmt::format("v{}", names_.size());
     pending_ += fmt::format("const auto {} = {};\n", name, text);
     return names_[key_of(term, copy)] = name;
 }

@@ -17,6 +17,9 @@ public:
         std::function<std::string(int term, int copy, const std::string& level)> leaf;
         /// What differs from copy to copy, and within the innermost loop.
         bool Term::*varies = &Term::on_level;
+        bool is_double = false;
+        /// The program's own name for a term, or nothing.
+        std::function<std::string(int term, int copy)> name = {};
     };
 
     Body(const language::Formula& formula, Spelling spelling);
@@ -37,6 +40,9 @@ private:
     /// A condition is a mask and no number, unless it is stored.
     [[nodiscard]] bool is_mask(int term) const;
     [[nodiscard]] std::string literal(double number) const;
+
+    /// How tightly its text binds.
+    [[nodiscard]] int binding_of(int term) const;
 
     std::string written_out(int n, int copy);
     std::string text_of(int term, int copy);

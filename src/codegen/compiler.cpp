@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cfenv>
 #include <fstream>
 #include <random>
 #include <thread>
@@ -19,6 +20,12 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string text_digest(std::string_view bytes) { return fmt::format("{:016x}", digest_of(bytes)); }
+
+Names words_in(const std::string& text) {
+    Names words = split(text, ' ');
+    std::erase(words, "");
+    return words;
+}
 
 std::optional<fs::path> cache_folder() {
     if (const auto base = environment("XDG_CACHE_HOME")) return fs::path(*base) / "torusbench";
@@ -65,28 +72,45 @@ private:
 /// One run of the compiler, which has started.
 class Compiler::Compilation {
 public:
-    Compilation(const Compiler& compiler, const std::string& source, const Names& options)
-        : compiler_(compiler), command_(compiler.command_) {
+    Compilation(const Compiler& compiler, const std::string& source, const Names& options) : compiler_(compiler) {
         const std::string path = folder_ / compiler.file_;
         if (!(std::ofstream(path) << source << std::flush))
             throw failure("cannot write '{}': {}. Set TMPDIR", path, system_error_text());
-        command_.insert(command_.end(), options.begin(), options.end());
-        command_.insert(command_.end(), {path, "-o", folder_ / "output"});
-        process_.emplace(command_, whole_environment(), folder_ / "log", compiler.remedy_);
+        start(path, options);
+    }
+
+    Compilation(const Compiler& compiler, const fs::path& file) : compiler_(compiler) {
+        start(file, {"-fPIC", "-shared"});
     }
 
     bool is_over() { return process_.value().succeeded_so_far().has_value(); }
     bool succeeded() { return process_.value().succeeded(); }
 
+    [[nodiscard]] std::string said() const {
+        constexpr std::size_t enough = 3000;
+        const std::string log = contents_of(folder_ / "log").substr(0, enough);
+        return log.empty() ? "" : ". It said:\n" + log.substr(0, log.find_last_not_of('\n') + 1);
+    }
+
     std::string output() {
         if (std::string bytes = succeeded() ? contents_of(folder_ / "output") : ""; !bytes.empty()) return bytes;
-        constexpr std::size_t enough = 1000;
-        const std::string said = contents_of(folder_ / "log").substr(0, enough);
-        throw failure("the compiler failed: {}. {}{}", join(command_, " "), compiler_.remedy_,
-                      said.empty() ? "" : ". It said:\n" + said);
+        throw failure("the compiler failed: {}. {}{}", join(command_, " "), compiler_.remedy_, said());
     }
 
 private:
+    /// Fortran leaves its modules where it works, and compilers have no common option against that.
+    void start(const std::string& path, const Names& options) {
+        const bool is_fortran = compiler_.file_.ends_with(".f90");
+        command_ = compiler_.command_;
+        if (is_fortran && command_.front().find('/') != std::string::npos)
+            command_.front() = fs::absolute(command_.front());
+        command_.insert(command_.begin() + static_cast<Index>(compiler_.own_words_), path);
+        command_.insert(command_.end(), options.begin(), options.end());
+        command_.insert(command_.end(), {"-o", folder_ / "output"});
+        process_.emplace(command_, whole_environment(), folder_ / "log", compiler_.remedy_,
+                         is_fortran ? folder_ / "" : "");
+    }
+
     const Compiler& compiler_;
     Names command_;
     TemporaryFolder folder_;
@@ -94,28 +118,73 @@ private:
 };
 
 Compiler::Compiler(const char* variable, const char* fallback, std::string file)
-    : command_(split(environment(variable).value_or(""), ' ')), file_(std::move(file)),
-      remedy_(fmt::format("Generated stencils need a {}, load its module, or name it in {}",
-                          file_.ends_with(".cu") ? "CUDA compiler: install nvcc" : "C++ compiler: install GCC or Clang",
-                          variable)) {
-    std::erase(command_, "");
+    : command_(words_in(environment(variable).value_or(""))), file_(std::move(file)),
+      remedy_(
+          file_.ends_with(".f90")
+              ? "A kernel in Fortran needs its compiler: install gfortran, load its module, or name it in FC. If it "
+                "does not take GCC's options, set FFLAGS too"
+              : fmt::format("Generated stencils need a {}, load its module, or name it in {}",
+                            file_.ends_with(".cu") ? "CUDA compiler: install nvcc"
+                                                   : "C++ compiler: install GCC or Clang",
+                            variable)) {
     if (command_.empty()) command_ = {fallback};
+    own_words_ = command_.size();
+}
+
+void Compiler::add_kernel_flags(const std::string& flags) {
+    const Names switches = words_in(TORUSBENCH_GATHER_SWITCHES);
+    for (const std::string& flag : words_in(flags))
+        if (!contains(switches, flag)) command_.push_back(flag);
+    // Each compiler has its own switch against gathers, and this may be another one than the build's.
+    for (const std::string& flag : switches)
+        if (Compilation(*this, "", {flag, "-c"}).succeeded()) return command_.push_back(flag);
 }
 
 Compiler Compiler::for_cpu(const std::string& flags, const std::string& cpu) {
     Compiler compiler("CXX", TORUSBENCH_CXX, "stencil.cpp");
-    const Names switches = split(TORUSBENCH_GATHER_SWITCHES, ' ');
-    for (const std::string& flag : split(flags + " -std=c++17 -fopenmp -fPIC -w", ' '))
-        if (!flag.empty() && !contains(switches, flag)) compiler.command_.push_back(flag);
-    // Each compiler has its own switch against gathers, and this may be another one than the build's.
-    for (const std::string& flag : switches)
-        if (!flag.empty() && Compilation(compiler, "", {flag, "-E"}).succeeded()) {
-            compiler.command_.push_back(flag);
-            break;
-        }
+    compiler.add_kernel_flags(flags + " -std=c++17 -fopenmp -fPIC -w");
     // Its macros hold its version, and what `native` means on this CPU.
     compiler.identify({"-E", "-dM"}, cpu);
     return compiler;
+}
+
+Compiler Compiler::for_file(const KernelChoice& choice, const std::string& flags) {
+    const bool is_fortran = choice.file == Language::fortran;
+    Compiler compiler =
+        is_fortran ? Compiler("FC", "gfortran", "empty.f90") : Compiler("CXX", TORUSBENCH_CXX, "empty.cpp");
+    // Options in the compiler's variable come last, so that they win.
+    Names& command = compiler.command_;
+    const auto first = std::ranges::find_if(command.begin() + 1, command.end(),
+                                            [](const std::string& word) { return word.starts_with('-'); });
+    const Names options(first, command.end());
+    command.erase(first, command.end());
+    compiler.own_words_ = command.size();
+
+    if (const auto own = environment(is_fortran ? "FFLAGS" : "CXXFLAGS")) {
+        std::ranges::copy(words_in(*own), std::back_inserter(command));
+    } else if (is_fortran) {
+        Names for_any_language = words_in(flags);
+        std::erase_if(for_any_language, [](const std::string& flag) {
+            return std::ranges::none_of(std::array{"-O", "-m", "-ffp-contract", "-falign"},
+                                        [&](const char* start) { return flag.starts_with(start); });
+        });
+        compiler.add_kernel_flags(join(for_any_language, " ") + " -fopenmp");
+    } else {
+        compiler.add_kernel_flags(flags + " -std=c++17 -fopenmp");
+        if (std::error_code absent;
+            choice.variant->access == Access::gtfn && fs::is_directory(TORUSBENCH_GRIDTOOLS, absent))
+            command.insert(command.end(), {"-idirafter", TORUSBENCH_GRIDTOOLS});
+    }
+    command.insert(command.end(), options.begin(), options.end());
+    Compilation(compiler, "", {"-c"}).output();
+    return compiler;
+}
+
+std::string Compiler::library_of_file(const std::string& path) const {
+    Compilation compilation(*this, fs::absolute(path));
+    if (!compilation.succeeded())
+        throw bad_input("'{}' does not compile with {}{}", path, command(), compilation.said());
+    return compilation.output();
 }
 
 Compiler Compiler::for_gpu(const std::string& architecture) {
@@ -161,16 +230,22 @@ Names Compiler::libraries_of(const Names& sources, const std::vector<int>& cpus)
     return libraries;
 }
 
-Library::Library(const std::string& bytes) : descriptor_(memfd_create("stencil", MFD_CLOEXEC)) {
+Library::Library(const std::string& bytes, const std::string& what)
+    : descriptor_(memfd_create("stencil", MFD_CLOEXEC)) {
     const bool written = descriptor_ >= 0 && write(descriptor_, bytes.data(), bytes.size()) == std::ssize(bytes);
+    // Code that is linked with -ffast-math would make all kernels flush small numbers to 0.
+    std::fenv_t arithmetic;
+    std::fegetenv(&arithmetic);
     if (written) handle_ = dlopen(path().c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (handle_ != nullptr) entry_ = dlsym(handle_, entry_name);
-    if (entry_ != nullptr) return;
+    std::fesetenv(&arithmetic);
+    if (handle_ != nullptr) return;
     const std::string reason = written ? dlerror() : system_error_text();
     unload();
-    throw failure("cannot load the compiled stencil: {}. If CXX is set, name the compiler that built bench_mpi",
+    throw failure("cannot load {}: {}. It needs all its functions, and its compiler's libraries on each node", what,
                   reason);
 }
+
+void* Library::find(const std::string& name) const { return dlsym(handle_, name.c_str()); }
 
 Library::~Library() { unload(); }
 

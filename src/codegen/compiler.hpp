@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/text.hpp"
+#include "codegen/kernel.hpp"
 
 namespace torusbench::codegen {
 
@@ -11,20 +12,26 @@ public:
     static Compiler for_cpu(const std::string& flags, const std::string& cpu);
     /// The same for CUDACXX. `architecture` is the GPU's, as in "sm_90".
     static Compiler for_gpu(const std::string& architecture);
+    /// For a user's file: CXX with CXXFLAGS, or FC with FFLAGS. Without those it gets the built-in kernels' flags.
+    static Compiler for_file(const KernelChoice& choice, const std::string& flags);
 
     /// "g++ -O3 ...".
     [[nodiscard]] std::string command() const { return join(command_, " "); }
     /// The bytes of a shared library for each source. Those that are not cached are compiled on these CPUs at once.
     [[nodiscard]] Names libraries_of(const Names& sources, const std::vector<int>& cpus = {}) const;
+    /// It is never cached, since it may include other files.
+    [[nodiscard]] std::string library_of_file(const std::string& path) const;
 
 private:
     class Compilation;
 
     Compiler(const char* variable, const char* fallback, std::string file);
+    void add_kernel_flags(const std::string& flags);
     void identify(const Names& options, const std::string& machine);
 
     Names command_;
-    std::string file_; ///< what a source is called
+    std::size_t own_words_ = 0; ///< of the command. The source follows them, so that libraries may be among the flags
+    std::string file_;          ///< what a source is called
     std::string remedy_;
     std::string identity_; ///< all but the source that decides the machine code
 };
@@ -32,25 +39,27 @@ private:
 /// Compiled code, loaded from memory: ranks need no shared folder, nor one from which they may execute.
 class Library {
 public:
-    explicit Library(const std::string& bytes);
+    /// `what` is for the error.
+    explicit Library(const std::string& bytes, const std::string& what = "the compiled stencil");
     Library(const Library&) = delete;
     Library& operator=(const Library&) = delete;
     ~Library();
 
+    /// Nothing if it has no such function.
     template <class Function>
-    [[nodiscard]] Function* entry() const {
-        return reinterpret_cast<Function*>(entry_);
+    [[nodiscard]] Function* entry(const std::string& name = entry_name) const {
+        return reinterpret_cast<Function*>(find(name));
     }
     /// Its threads would then not be this program's, which are bound and counted.
     [[nodiscard]] bool has_own_openmp() const;
 
 private:
+    [[nodiscard]] void* find(const std::string& name) const;
     [[nodiscard]] std::string path() const;
     void unload();
 
     int descriptor_;
     void* handle_ = nullptr;
-    void* entry_ = nullptr;
 };
 
 } // namespace torusbench::codegen

@@ -25,9 +25,10 @@ constexpr auto prelude_files = std::to_array<BuiltInText>({
 MeshProgram::MeshProgram(std::string own_name, std::string_view text, const std::string& file)
     : name(std::move(own_name)), program(language::parse(text, file)) {
     if (!program.is_on_mesh)
-        throw bad_input("{0} declares no input, so it is a Cartesian stencil. Run it with --workload stencil --set "
-                        "stencil={0}",
-                        file);
+        throw bad_input(
+            "{0} declares no input or output, so it is a Cartesian stencil. Run it with --workload stencil --set "
+            "stencil={0}",
+            file);
     schedule = schedule_of(program);
     const auto fused = extents_of(program, schedule, language::Exchanging::only_inputs);
     const auto depths = mesh::depths_of(fused.regions);
@@ -61,7 +62,64 @@ std::string prelude(std::string_view name) {
     return text;
 }
 
-Kernel::Kernel(const MeshProgram& program, const language::Loop& loop, const KernelChoice& choice) {
+RealTypes KernelChoice::types() const {
+    RealTypes all(precision);
+    if (file) all.whole = ValueType::int32;
+    return all;
+}
+
+ValueType Argument::type(const language::Program& program, const KernelChoice& choice) const {
+    const RealTypes types = choice.types();
+    if (kind <= Kind::constant) return program.variables[variable].type(types);
+    if (kind == Kind::has || kind == Kind::order) return types.whole;
+    if (kind == Kind::table && choice.variant->access == Access::compressed) return ValueType::uint16;
+    if (kind >= Kind::table && kind <= Kind::e2ecv)
+        return choice.has_long_indices ? ValueType::int64 : ValueType::int32;
+    return slot == 1 ? ValueType::float32 : types.wp;
+}
+
+Gather gather_of(const MeshProgram& program, const KernelChoice& choice, const language::Read& read) {
+    return {read.through, choice.variant->is_fused && program.is_in_ring[read.variable]};
+}
+
+std::optional<Argument> argument_of(const MeshProgram& program, const KernelChoice& choice,
+                                    const language::Term& term) {
+    using enum Argument::Kind;
+    using language::Op;
+    const bool is_gathered = term.read.through != nullptr;
+    if (term.op == Op::has || term.op == Op::order)
+        return Argument{.kind = term.op == Op::has ? has : order, .gather = {term.read.through}};
+    if (term.op == Op::id) return Argument{id};
+    if (term.op != Op::param && term.op != Op::read && term.op != Op::read_at_level) return std::nullopt;
+    if (!term.is_load() && !program.program.variables[term.read.variable].shape.is_field())
+        return Argument{constant, term.read.variable};
+    return Argument{field, term.read.variable, is_gathered ? 0 : term.slot, is_gathered && choice.variant->is_fused};
+}
+
+std::vector<Argument> tables_of(const KernelChoice& choice, const Gather& gather) {
+    using enum Argument::Kind;
+    const auto all = [&](std::initializer_list<Argument::Kind> kinds) {
+        std::vector<Argument> tables;
+        for (const Argument::Kind kind : kinds) tables.push_back({.kind = kind, .gather = gather});
+        return tables;
+    };
+    return choice.is_as_in_icon()                         ? all({index, block})
+           : choice.variant->access == Access::compressed ? all({table, patterns})
+           : choice.has_e2ecv                             ? all({table, e2ecv})
+                                                          : all({table});
+}
+
+std::vector<Argument> arrays_of_presets(const language::Formula& formula, std::size_t loop) {
+    const auto array = [&](Argument::Kind kind, int slot, const std::vector<int>& presets) {
+        return Argument{.kind = kind, .variable = loop, .slot = slot, .presets = presets, .rows = std::ssize(presets)};
+    };
+    return {array(Argument::Kind::coefficients, 0, formula.coefficients[0]),
+            array(Argument::Kind::coefficients, 1, formula.coefficients[1]),
+            array(Argument::Kind::per_level, 0, formula.per_level)};
+}
+
+Kernel::Kernel(const MeshProgram& program, const language::Loop& loop, const KernelChoice& choice)
+    : stores(loop.stores) {
     using language::SlotOrder;
     const MeshVariant& variant = *choice.variant;
     const SlotOrder slots = choice.has_lattice_slots ? SlotOrder::of_grid
@@ -69,23 +127,26 @@ Kernel::Kernel(const MeshProgram& program, const language::Loop& loop, const Ker
                                                      : SlotOrder::any;
     formula = formula_of(program.program, loop, {choice.gaps, slots, choice.precision, variant.is_simd()});
 
-    const auto add = [](auto& list, const auto& item) {
-        if (!contains(list, item)) list.push_back(item);
-    };
     for (const int n : formula.computed) {
         const language::Term& term = formula.terms[n];
         if (!term.is_load()) continue;
-        const mesh::Connectivity* through = term.read.through;
-        add(fields, Field{term.read.variable, through == nullptr ? term.slot : 0, through != nullptr});
-        if (through != nullptr)
-            add(gathers, Gather{through, variant.is_fused && program.is_in_ring[term.read.variable]});
+        add_once(arguments, argument_of(program, choice, term).value());
+        if (term.read.through != nullptr) add_once(gathers, gather_of(program, choice, term.read));
     }
-    for (const auto& store : formula.stores) add(fields, Field{store.variable, 0, false});
+    for (const std::size_t stored : stores) add_once(arguments, {Argument::Kind::field, stored});
+    for (const Gather& gather : gathers) std::ranges::copy(tables_of(choice, gather), std::back_inserter(arguments));
+    std::ranges::copy(arrays_of_presets(formula, 0), std::back_inserter(arguments));
 
-    const bool is_hybrid = variant.access == Access::hybrid && choice.gaps != mesh::Gaps::none;
-    if (!variant.has_strides() || is_hybrid || gathers.empty())
-        sources[0] = traverse(program, loop, choice, *this, false);
+    if (choice.has_tables() || gathers.empty()) sources[0] = traverse(program, loop, choice, *this, false);
     if (variant.has_strides()) sources[1] = traverse(program, loop, choice, *this, !gathers.empty());
+}
+
+std::string gtfn_includes() {
+    std::string includes;
+    for (const char* header : {"fn/backend/naive", "fn/sid_neighbor_table", "fn/unstructured", "sid/simple_ptr_holder",
+                               "sid/synthetic", "thread_pool/dummy"})
+        includes += fmt::format("#include <gridtools/{}.hpp>\n", header);
+    return includes;
 }
 
 std::string standalone(const std::string& source, const MeshVariant& variant) {

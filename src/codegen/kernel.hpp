@@ -36,6 +36,8 @@ MeshProgram built_in_program(const BuiltInText& file);
 /// A file of `src/codegen/prelude`, without the lines that only a header needs.
 std::string prelude(std::string_view name);
 
+enum class Language { cxx, fortran };
+
 /// All that decides a loop's code.
 struct KernelChoice {
     const MeshVariant* variant = nullptr;
@@ -44,36 +46,117 @@ struct KernelChoice {
     bool has_lattice_slots = true;
     bool loop_exchange = false;
     bool has_long_indices = false;
-    bool has_e2ecv = false; ///< the slots' coefficients are found through a table too
+    bool has_e2ecv = false;            ///< the slots' coefficients are found through a table too
+    std::optional<Language> file = {}; ///< of the kernel file that it is in, if any
+
+    [[nodiscard]] RealTypes types() const;
+    [[nodiscard]] bool has_tables() const {
+        return !variant->has_strides() || (variant->access == Access::hybrid && gaps != mesh::Gaps::none);
+    }
+    /// Whether its coefficients lie together in one array, and not each input in its own.
+    [[nodiscard]] bool packs() const {
+        return !file || variant->is_simd() || variant->access == Access::gtfn || has_e2ecv;
+    }
+    /// Whether one call takes all blocks, and starts the threads itself.
+    [[nodiscard]] bool is_as_in_icon() const {
+        return file == Language::fortran && variant->arrangement == Arrangement::nproma;
+    }
 };
 
-/// The code of one loop, and the arrays that it takes. No name from the program's text is in it.
-struct Kernel {
-    struct Field {
-        std::size_t variable;
-        int slot;         ///< of an input that has slots
-        bool is_gathered; ///< a field that is read both ways comes twice, since a fused variant moves one
-        bool operator==(const Field&) const = default;
-    };
-    struct Gather {
-        const mesh::Connectivity* connectivity;
-        bool is_in_ring;
-        bool operator==(const Gather&) const = default;
+struct Gather {
+    const mesh::Connectivity* connectivity = nullptr;
+    bool is_in_ring = false;
+    bool operator==(const Gather&) const = default;
+};
+
+/// An array that a kernel takes.
+struct Argument {
+    enum class Kind {
+        field,
+        constant, ///< a param, or an input that has no location or only slots
+        has,      ///< by slot
+        order,    ///< by the grid's slot: the kernel's
+        id,
+        table,
+        index, ///< ICON's two tables
+        block,
+        patterns,
+        e2ecv,
+        coefficients, ///< a formula's presets, together
+        per_level
     };
 
+    Kind kind = Kind::field;
+    std::size_t variable = 0; ///< or the loop whose presets it has
+    int slot = 0;             ///< of an input that has slots and levels, or 1 for the narrow coefficients
+    bool is_gathered = false; ///< a field that is read both ways comes twice, since a fused variant moves one
+    Gather gather = {};
+
+    /// What set-up fills it with. A kernel file has none for its coefficients, which it computes itself.
+    std::vector<int> presets = {};
+    Index rows = 0; ///< of coefficients and `per_level`
+
+    [[nodiscard]] bool is_table() const { return kind >= Kind::table && kind <= Kind::block; }
+    [[nodiscard]] bool is_scalar(const language::Program& program) const {
+        return kind == Kind::constant && !program.variables[variable].shape.location &&
+               !program.variables[variable].shape.level;
+    }
+    [[nodiscard]] ValueType type(const language::Program& program, const KernelChoice& choice) const;
+    /// Whether it is the same array.
+    bool operator==(const Argument& other) const {
+        return kind == other.kind && variable == other.variable && slot == other.slot &&
+               is_gathered == other.is_gathered && gather == other.gather;
+    }
+};
+
+/// The code of a loop, or of a kernel file's nest of them, and the arrays that it takes.
+struct Kernel {
+    Kernel() = default;
+    /// No name from the program's text is in its sources.
     Kernel(const MeshProgram& program, const language::Loop& loop, const KernelChoice& choice);
 
+    [[nodiscard]] std::size_t position_of(const Argument& argument) const {
+        return std::ranges::find(arguments, argument) - arguments.begin();
+    }
+
     language::Formula formula;
-    /// Its arrays are these, a table for each gather, two of coefficients, what goes by the level, and one for a study.
-    std::vector<Field> fields;
-    std::vector<Gather> gathers;
+    std::vector<std::size_t> stores;
+    std::vector<Argument> arguments;
+    std::vector<Gather> gathers; ///< in the order of a run's neighbours
     /// With tables and with strides. Each is empty unless the variant uses it, and defines `kernel`.
     std::array<std::string, 2> sources;
 };
 
+/// The array that a term reads, which has no operands or is a load. Nothing if it is a number, `k` or `levels`.
+std::optional<Argument> argument_of(const MeshProgram& program, const KernelChoice& choice, const language::Term& term);
+Gather gather_of(const MeshProgram& program, const KernelChoice& choice, const language::Read& read);
+/// Those by which a variant finds these neighbours.
+std::vector<Argument> tables_of(const KernelChoice& choice, const Gather& gather);
+/// The three arrays for a formula's presets.
+std::vector<Argument> arrays_of_presets(const language::Formula& formula, std::size_t loop);
+
+const char* cxx_name_of(ValueType type);
+/// A pointer, unless it is a scalar.
+std::string cxx_type_of(const language::Program& program, const KernelChoice& choice, const Argument& argument,
+                        bool is_written);
+
+/// What a kernel file calls things.
+struct Naming {
+    std::size_t loop = 0; ///< within its nest
+    std::function<std::string(const Argument&)> of_argument;
+    /// Empty if the program has no name for it.
+    std::function<std::string(int term, int copy)> of_term;
+};
+
 /// The source of one of a kernel's two ways, as traversals.cpp writes it.
 std::string traverse(const MeshProgram& program, const language::Loop& loop, const KernelChoice& choice,
-                     const Kernel& kernel, bool strided);
+                     const Kernel& kernel, bool strided, const Naming* naming = nullptr);
+/// Defines `prepare`, which computes a kernel file's presets.
+std::string preparation(const MeshProgram& program, const language::Loop& loop, const KernelChoice& choice,
+                        const Kernel& kernel, const Naming& naming);
+
+/// What the sources of the variant gtfn need.
+std::string gtfn_includes();
 
 /// A file that needs nothing else, and exports a kernel as `entry_name`.
 std::string standalone(const std::string& source, const MeshVariant& variant);

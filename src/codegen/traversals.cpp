@@ -1,8 +1,7 @@
 #include "base/index.hpp"
 #include "codegen/body.hpp"
 #include "codegen/kernel.hpp"
-
-#include <sstream>
+#include "codegen/writing.hpp"
 
 // The loops of each variant, around the statements of any formula. Tables and strides differ only in how a neighbour's
 // number is found. In the texts, a word that starts with $ is filled in.
@@ -271,13 +270,13 @@ auto array_from(T* data, const Arguments& arguments) {
 using Strides = typename gridtools::hymap::keys<Horizontal, Second>::template values<Constant<1>, Index>;
 return sid::synthetic()
 .set<sid::property::origin>(sid::host_device::simple_ptr_holder<T*>{data})
-.template set<sid::property::strides>(Strides{Constant<1>{}, arguments.level_strides[location]})
+.template set<sid::property::strides>(Strides{Constant<1>{}, arguments.sizes[location]})
 .template set<sid::property::strides_kind, gridtools::meta::list<Second, Constant<location>>>();
 }
 
 struct Stage {
 constexpr auto operator()() const {
-return []($parameters const auto& c0) {
+return []($parameters const auto& $coefficients) {
 $body
 };
 }
@@ -286,53 +285,58 @@ $body
 [[gnu::flatten]] int kernel(const Arguments& arguments, const Run* runs, Index count) {
 $opening
 $arrays
-auto coefficients = array_from<Row, $location>(c0, arguments);
+auto rows = array_from<Row, $location>($coefficients, arguments);
 const auto table = fn::connectivity<Through>(
-fn::sid_neighbor_table::as_neighbor_table<Horizontal, Row, $slots>(array_from<Row, $location>(t0, arguments)));
+fn::sid_neighbor_table::as_neighbor_table<Horizontal, Row, $slots>(array_from<Row, $location>($table, arguments)));
 for (const Run* run = runs; run != runs + count; ++run) {
 const auto domain = fn::unstructured_domain(std::tuple{int(run->end - run->begin), int(levels)},
 std::tuple{int(run->begin), 0}, table);
 make_backend(fn::backend::naive_with_threadpool<gridtools::thread_pool::dummy>{}, domain)
-.stencil_executor()()$passed.arg(coefficients).assign(Constant<0>{}, Stage{}$positions).execute();
+.stencil_executor()()$passed.arg(rows).assign(Constant<0>{}, Stage{}$positions).execute();
 }
 return 0;
 })";
 
-using Fillings = std::map<std::string, std::string>;
+constexpr auto prepare_text = R"(
+// Once, before the kernel and for the same points.
+int prepare(const Arguments& arguments, const Run* runs, Index count) {
+$opening
+const Index nproma = arguments.nproma;
+$points
+$steps
+return 0;
+})";
 
-std::string filled(std::string_view text, const Fillings& fillings) {
-    std::string result;
-    for (std::size_t word = text.find('$'); word != std::string_view::npos; word = text.find('$')) {
-        const std::size_t end = std::min(text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", word + 1), text.size());
-        result += std::string(text.substr(0, word)) + fillings.at(std::string(text.substr(word + 1, end - word - 1)));
-        text.remove_prefix(end);
-    }
-    return result + std::string(text);
+constexpr auto prepare_points_text = R"(
+for (const Run* run = runs; run != runs + count; ++run) {
+for (Index p = run->begin; p < run->end; ++p) {
+const Index start = p / nproma * nproma;
+const Index lane = p % lanes_of<Real>;
+$body
 }
-
-/// By the braces, and without the blank lines that fillings leave within them.
-std::string indented_by_braces(const std::string& text) {
-    std::istringstream lines(text);
-    std::string result;
-    Index depth = 0;
-    for (std::string line; std::getline(lines, line);) {
-        if (line.empty() && depth > 0) continue;
-        result += std::string(4 * (depth - (line.starts_with('}') ? 1 : 0)), ' ') + line + "\n";
-        depth += std::ranges::count(line, '{') - std::ranges::count(line, '}');
-    }
-    return result;
-}
+})";
 
 class Writer {
 public:
     Writer(const MeshProgram& program, const language::Loop& loop, const KernelChoice& choice, const Kernel& kernel,
-           bool strided)
+           bool strided, const Naming* naming)
         : program_(program), loop_(loop), choice_(choice), variant_(*choice.variant), kernel_(kernel),
-          formula_(kernel.formula), types_(choice.precision), strided_(strided),
+          formula_(kernel.formula), naming_(naming), types_(choice.types()), strided_(strided), packs_(choice.packs()),
           is_vector_(variant_.is_simd() && (is(Arrangement::ifirst) || (loop.sweep == 0 && loop.has_levels))) {
         for (const int n : formula_.computed)
             if (const Term& term = formula_.terms[n]; term.is_load() && term.read.through != nullptr)
                 neighbours_.try_emplace(neighbour_of(term), gather_of(term), term.slot);
+    }
+
+    [[nodiscard]] std::string preparation() const {
+        std::vector by_point = formula_.coefficients[0];
+        std::ranges::copy(formula_.coefficients[1], std::back_inserter(by_point));
+        const std::string points = computing(by_point, [&](int n) { return coefficient_at(n, "p - lane", " + lane"); });
+        const std::string levels = computing(formula_.per_level, [&](int n) { return per_level_at(n, " + k"); });
+        return indented_by_braces(filled(
+            prepare_text, {{"opening", opening(true)},
+                           {"points", points.empty() ? "" : filled(prepare_points_text, {{"body", points}})},
+                           {"steps", levels.empty() ? "" : "for (Index k = 0; k < levels; ++k) {\n" + levels + "}"}}));
     }
 
     [[nodiscard]] std::string source() const {
@@ -341,21 +345,23 @@ public:
                                  : is(Arrangement::nproma)         ? nproma()
                                  : is(Arrangement::ifirst)         ? (is_vector_ ? ifirst_simd() : ifirst())
                                                                    : (is_vector_ ? kfirst_simd() : kfirst());
-        return indented_by_braces(fmt::format("using Real = {};\n{}", type_name(types_.wp), text));
+        return indented_by_braces(
+            naming_ != nullptr ? text : fmt::format("using Real = {};\n{}", cxx_name_of(types_.wp), text));
     }
 
 private:
     /// Where a copy lies: on the next level, or in a column's next vector.
     enum class Copies { levels, vectors };
 
-    static const char* type_name(ValueType type) { return type == ValueType::float32 ? "float" : "double"; }
+    static std::string enclosed(const std::string& sum) {
+        return sum.find(' ') == std::string::npos ? sum : "(" + sum + ")";
+    }
     static std::string plus(Index offset) {
         return offset == 0 ? "" : fmt::format(" {} {}", offset < 0 ? '-' : '+', std::abs(offset));
     }
 
     [[nodiscard]] bool is(Arrangement arrangement) const { return variant_.arrangement == arrangement; }
     [[nodiscard]] const language::Variable& variable(std::size_t n) const { return program_.program.variables[n]; }
-    [[nodiscard]] bool is_stored(const Kernel::Field& field) const { return contains(loop_.stores, field.variable); }
     [[nodiscard]] std::string stride_of(Location location) const { return fmt::format("{}_stride", name_of(location)); }
 
     template <class Item>
@@ -363,19 +369,30 @@ private:
         return std::ranges::find(items, item) - items.begin();
     }
 
-    [[nodiscard]] Index field_of(const Term& load) const {
-        const bool is_gathered = load.read.through != nullptr;
-        return position_in(kernel_.fields, {load.read.variable, is_gathered ? 0 : load.slot, is_gathered});
+    [[nodiscard]] std::string name(const Argument& argument) const {
+        return naming_ != nullptr ? naming_->of_argument(argument) : fmt::format("a{}", kernel_.position_of(argument));
+    }
+    [[nodiscard]] Argument read_by(const Term& term) const { return argument_of(program_, choice_, term).value(); }
+    [[nodiscard]] std::string table(Index gather, Argument::Kind kind = Argument::Kind::table) const {
+        return name({.kind = kind, .gather = kernel_.gathers[gather]});
+    }
+    [[nodiscard]] Argument presets(Argument::Kind kind, int slot = 0) const {
+        return {kind, naming_ != nullptr ? naming_->loop : 0, slot};
+    }
+
+    /// An element of an array, in the working precision.
+    [[nodiscard]] std::string as_real(const Argument& array, const std::string& element) const {
+        return array.type(program_.program, choice_) == types_.wp ? element : "Real(" + element + ")";
     }
 
     [[nodiscard]] Index gather_of(const Term& load) const {
-        return position_in(kernel_.gathers,
-                           {load.read.through, variant_.is_fused && program_.is_in_ring[load.read.variable]});
+        return position_in(kernel_.gathers, codegen::gather_of(program_, choice_, load.read));
     }
 
     /// What the names of a neighbour's variables end in.
     [[nodiscard]] std::string neighbour_of(const Term& load) const {
-        return fmt::format("{}_{}", gather_of(load), load.slot);
+        return fmt::format("_{}{}_{}", lower_case(load.read.through->name),
+                           kernel_.gathers[gather_of(load)].is_in_ring ? "_ring" : "", load.slot);
     }
 
     /// Where a neighbour stands among a run's, or all that a point has.
@@ -394,36 +411,30 @@ private:
         return filled(pattern, fillings);
     }
 
-    [[nodiscard]] std::string opening() const {
+    [[nodiscard]] std::string opening(bool prepares = false) const {
         std::string lines = "const Index levels = arguments.levels;\n";
         if (is(Arrangement::ifirst))
             for (const Location location : locations)
-                lines += fmt::format("const Index {} = arguments.level_strides[{}];\n", stride_of(location),
+                lines += fmt::format("const Index {} = arguments.sizes[{}];\n", stride_of(location),
                                      static_cast<int>(location));
         if (is_vector_) lines += "const bool streams = arguments.streams;\n";
-        int position = 0;
-        const auto declare = [&](const std::string& type, const std::string& name) {
-            lines +=
-                fmt::format("{0}* const {1} = static_cast<{0}*>(arguments.arrays[{2}]);\n", type, name, position++);
-        };
-        for (const Kernel::Field& field : kernel_.fields)
-            declare(
-                fmt::format("{}{}", is_stored(field) ? "" : "const ", type_name(variable(field.variable).type(types_))),
-                fmt::format("f{}", position));
-        const bool is_compressed = variant_.access == Access::compressed;
-        const std::string entry = choice_.has_long_indices ? "const long" : "const int";
-        for (std::size_t n = 0; n < kernel_.gathers.size(); ++n)
-            declare(is_compressed ? "const unsigned short" : entry, fmt::format("t{}", n));
-        declare("const Real", "c0");
-        declare("const float", "c1");
-        declare("const Real", "per_level");
-        if (is_compressed || choice_.has_e2ecv) declare(entry, is_compressed ? "patterns" : "e2ecv");
+        for (const Argument& argument : kernel_.arguments) {
+            const bool is_written = argument.kind == Argument::Kind::field ? contains(loop_.stores, argument.variable)
+                                                                           : prepares && argument.rows > 0;
+            const std::string type = cxx_type_of(program_.program, choice_, argument, is_written);
+            const std::string value = naming_ != nullptr ? "arguments." + name(argument)
+                                                         : fmt::format("static_cast<{}>(arguments.arrays[{}])", type,
+                                                                       kernel_.position_of(argument));
+            lines += fmt::format("{} {} = {};\n", type.ends_with('*') ? type + " const" : "const " + type,
+                                 name(argument), value);
+        }
         return lines;
     }
 
     /// Of the n-th value that an array has for each point, such as a table's slot or a coefficient.
     [[nodiscard]] std::string by_point(Index n, Index count, const std::string& point = "p") const {
-        if (is(Arrangement::kfirst)) return fmt::format("{} * {} + {}", point, count, n);
+        if (count == 1) return point;
+        if (is(Arrangement::kfirst)) return fmt::format("{} * {}{}", point, count, plus(n));
         if (is(Arrangement::nproma)) return fmt::format("start * {} + {} * nproma + (p - start)", count, n);
         return fmt::format("{} * {} + p", n, stride_of(loop_.location));
     }
@@ -442,10 +453,11 @@ private:
         const mesh::Connectivity& connectivity = *kernel_.gathers[gather].connectivity;
         const Index all = place_in_run(std::ssize(kernel_.gathers));
         const Index place = place_in_run(gather, slot);
-        if (variant_.access == Access::compressed) return fmt::format("p + patterns[t0[p] * {} + {}]", all, slot);
+        if (variant_.access == Access::compressed)
+            return fmt::format("p + {}[{}[p] * {} + {}]", table(0, Argument::Kind::patterns), table(0), all, slot);
         if (!strided_ && variant_.is_on_gpu())
-            return fmt::format("unchanging(t{} + {})", gather, by_point(slot, connectivity.slots));
-        if (!strided_) return fmt::format("t{}[{}]", gather, by_point(slot, connectivity.slots));
+            return fmt::format("unchanging({} + {})", table(gather), by_point(slot, connectivity.slots));
+        if (!strided_) return fmt::format("{}[{}]", table(gather), by_point(slot, connectivity.slots));
         if (is(Arrangement::kfirst))
             return fmt::format("run->neighbours[kind * {} + {}] + vertex * {}", all, place, kinds_of(connectivity.to));
         if (!variant_.is_on_gpu()) return "p + d" + name;
@@ -466,10 +478,10 @@ private:
             const auto [gather, slot] = own;
             if (is(Arrangement::nproma)) {
                 const int entries = 2 * kernel_.gathers[gather].connectivity->slots;
-                lines += fmt::format("const Index i{0} = t{1}[{2}], b{0} = t{1}[{3}];\n"
-                                     "const Index n{0} = i{0} + b{0} * nproma, a{0} = i{0} + b{0} * nproma * levels;\n",
-                                     name, gather, by_point(Index{2} * slot, entries),
-                                     by_point(Index{2} * slot + 1, entries));
+                lines += fmt::format(
+                    "const Index i{0} = {1}[{2}], b{0} = {1}[{3}];\n"
+                    "const Index n{0} = i{0} + b{0} * nproma;\nconst Index a{0} = i{0} + b{0} * nproma * levels;\n",
+                    name, table(gather), by_point(Index{2} * slot, entries), by_point(Index{2} * slot + 1, entries));
                 continue;
             }
             lines += fmt::format("const {} n{} = {};\n", variant_.is_on_gpu() ? "int" : "Index", name,
@@ -479,7 +491,7 @@ private:
                                                              : "const Index a{0} = n{0} * levels;\n"),
                                      name);
         }
-        if (strided_ && is(Arrangement::kfirst))
+        if (strided_ && is(Arrangement::kfirst) && !neighbours_.empty())
             lines += fmt::format("if (++kind == {}) kind = 0, ++vertex;\n", kinds_of(loop_.location));
         return lines;
     }
@@ -496,7 +508,7 @@ private:
         if (!computed.empty()) return fmt::format("within({}, levels)", computed);
         const std::string moved = level + plus(load.read.levels_on());
         const bool stays = load.read.levels_on() == 0 || (is(Arrangement::kfirst) && loop_.sweep == 0);
-        return stays ? "(" + moved + ")" : fmt::format("within({}, levels)", moved);
+        return stays ? enclosed(moved) : fmt::format("within({}, levels)", moved);
     }
 
     /// Of one value in a field. `neighbour` is empty for the point itself.
@@ -520,14 +532,14 @@ private:
     [[nodiscard]] std::string loaded(int n, Copies copies, int copy, const std::string& computed) const {
         const Term& term = formula_.terms[n];
         const language::Shape& shape = variable(term.read.variable).shape;
-        const std::string field = fmt::format("f{}", field_of(term));
+        const std::string field = name(read_by(term));
         const std::string neighbour = term.read.through == nullptr ? "" : neighbour_of(term);
         const std::string level =
             level_read(term, level_of(copies, copy), is_vector_ && !computed.empty() ? computed + "[lane]" : computed);
         const std::string offset = offset_in(term.read.variable, neighbour, point(), level);
         if (variant_.is_on_gpu() && !contains(loop_.stores, term.read.variable))
             return fmt::format("Real(unchanging({} + {}))", field, offset);
-        if (!is_vector_) return fmt::format("Real({}[{}])", field, offset);
+        if (!is_vector_) return as_real(read_by(term), fmt::format("{}[{}]", field, offset));
 
         if (has_columns_in_lanes_) return lane_by_lane(fmt::format("{}[{}]", field, offset));
         if (is(Arrangement::kfirst)) {
@@ -541,7 +553,7 @@ private:
         const std::string on_level =
             field + (shape.level ? fmt::format(" + {} * {}", level, stride_of(shape.location.value())) : "");
         const bool is_looked_up = !neighbour.empty() && !strided_;
-        const std::string where = is_looked_up ? fmt::format("t{} + {}", gather_of(term), by_point(term.slot, 0))
+        const std::string where = is_looked_up ? fmt::format("{} + {}", table(gather_of(term)), by_point(term.slot, 0))
                                                : (neighbour.empty() ? "p" : "p + d" + neighbour);
         if (!computed.empty())
             return lane_by_lane(
@@ -556,35 +568,67 @@ private:
                field.type(types_) == types_.wp;
     }
 
+    [[nodiscard]] std::string per_level_at(int n, const std::string& level) const {
+        return fmt::format("{}[{} * levels{}]", name(presets(Argument::Kind::per_level)),
+                           position_in(formula_.per_level, n), level);
+    }
+
     [[nodiscard]] std::string per_level(int n, Copies copies, int copy) const {
         const bool is_by_level = formula_.terms[n].on_level;
-        const std::string row = fmt::format("{} * levels", position_in(formula_.per_level, n));
         if (is_by_level && copies == Copies::vectors)
-            return fmt::format("load<Real>(per_level + ({} + {} - start))", row, vector_of(copy));
-        const std::string value =
-            fmt::format("per_level[{}{}]", row, is_by_level ? " + " + level_of(copies, copy) : "");
+            return fmt::format("load<Real>({} + ({} * levels + {} - start))", name(presets(Argument::Kind::per_level)),
+                               position_in(formula_.per_level, n), vector_of(copy));
+        const std::string value = per_level_at(n, is_by_level ? " + " + level_of(copies, copy) : "");
         return is_vector_ ? "splat(" + value + ")" : value;
     }
 
-    [[nodiscard]] std::string coefficient(int n) const {
-        const int array = contains(formula_.coefficients[1], n) ? 1 : 0;
-        const Index count = std::ssize(formula_.coefficients[array]);
-        const Index own = position_in(formula_.coefficients[array], n);
-        if (variant_.is_on_gpu())
-            return fmt::format("Real(unchanging(c{} + (p & -gpu_lanes) * {} + (p & (gpu_lanes - 1)) + {} * gpu_lanes))",
-                               array, count, own);
-        if (is_vector_ && is(Arrangement::ifirst))
-            return fmt::format("load<Real>(c{} + p * {} + {} * lanes)", array, count, own);
-        std::string offset = by_point(own, count, point());
+    [[nodiscard]] Argument array_of_coefficient(int n) const {
+        return presets(Argument::Kind::coefficients, contains(formula_.coefficients[1], n) ? 1 : 0);
+    }
+
+    /// A vector's coefficients lie side by side in ifirst. `first` is its first point.
+    [[nodiscard]] std::string coefficient_at(int n, const std::string& first = "p",
+                                             const std::string& lane = "") const {
+        const Argument array = array_of_coefficient(n);
+        const Index count = std::ssize(formula_.coefficients[array.slot]);
+        const Index own = position_in(formula_.coefficients[array.slot], n);
         const Term& term = formula_.terms[n];
-        if (const mesh::Connectivity* slots = variable(term.read.variable).shape.slots;
-            choice_.has_e2ecv && slots != nullptr)
-            offset = fmt::format("e2ecv[{}] + {} * {}", by_point(term.slot, slots->slots), own - term.slot,
+        std::string offset = by_point(own, count, point());
+        if (variant_.is_on_gpu())
+            offset = fmt::format("(p & -gpu_lanes) * {} + (p & (gpu_lanes - 1)) + {} * gpu_lanes", count, own);
+        else if (is_vector_ && is(Arrangement::ifirst))
+            offset = fmt::format("{} * {} + {} * lanes_of<Real>{}", enclosed(first), count, own, lane);
+        else if (const mesh::Connectivity* slots =
+                     choice_.has_e2ecv ? variable(term.read.variable).shape.slots : nullptr)
+            offset = fmt::format("{}[{}] + {} * {}", table(0, Argument::Kind::e2ecv), by_point(term.slot, slots->slots),
+                                 own - term.slot,
                                  is(Arrangement::kfirst)   ? "1"
                                  : is(Arrangement::nproma) ? "nproma"
                                                            : stride_of(loop_.location));
-        if (has_columns_in_lanes_) return lane_by_lane(fmt::format("c{}[{}]", array, offset));
-        return fmt::format(fmt::runtime(is_vector_ ? "splat(Real(c{}[{}]))" : "Real(c{}[{}])"), array, offset);
+        return fmt::format("{}[{}]", name(array), offset);
+    }
+
+    [[nodiscard]] std::string coefficient(int n) const {
+        const std::string element = coefficient_at(n);
+        if (variant_.is_on_gpu()) return "Real(unchanging(&" + element + "))";
+        if (is_vector_ && is(Arrangement::ifirst)) return "load<Real>(&" + element + ")";
+        if (has_columns_in_lanes_) return lane_by_lane(element);
+        const std::string value = as_real(array_of_coefficient(n), element);
+        return is_vector_ ? "splat(" + value + ")" : value;
+    }
+
+    /// A preset that has no operands, from its own array.
+    [[nodiscard]] std::string unpacked(const Term& term) const {
+        if (term.op == Op::levels) return "Real(levels)";
+        if (term.op == Op::level) return fmt::format("Real(k{})", plus(static_cast<Index>(term.number)));
+        const Argument array = read_by(term);
+        const mesh::Connectivity* slots =
+            term.op == Op::read ? variable(term.read.variable).shape.slots : term.read.through;
+        const Index by = term.read.levels_on();
+        const std::string offset = term.on_point ? by_point(term.slot, slots == nullptr ? 1 : slots->slots)
+                                   : by == 0     ? "k"
+                                                 : fmt::format("within(k{}, levels)", plus(by));
+        return as_real(array, name(array) + (term.on_point || term.on_level ? "[" + offset + "]" : ""));
     }
 
     /// `varies` says what its innermost loop goes along.
@@ -594,22 +638,39 @@ private:
                  [=, this](int n, int copy, const std::string& computed) {
                      const Term& term = formula_.terms[n];
                      if (term.is_load()) return loaded(n, copies, copy, computed);
-                     return term.on_point ? coefficient(n) : per_level(n, copies, copy);
+                     return !packs_ ? unpacked(term) : term.on_point ? coefficient(n) : per_level(n, copies, copy);
                  },
-                 varies}};
+                 varies, types_.wp == ValueType::float64, naming_ != nullptr ? naming_->of_term : nullptr}};
     }
 
-    /// A line for each output of these copies. In `pattern`, {0} is its address, {1} its value and {2} its number.
+    /// The statements that work these presets out, and store each at `place(preset)`.
+    template <class Place>
+    [[nodiscard]] std::string computing(const std::vector<int>& wanted, Place place) const {
+        std::vector<language::Formula::Store> all;
+        for (const int n : wanted) all.push_back({0, n});
+        Kernel own = kernel_;
+        own.formula = formula_.worked_out(all);
+        Writer plain(program_, loop_, choice_, own, false, naming_);
+        plain.packs_ = plain.is_vector_ = false;
+        Body body = plain.body_for(Copies::levels, &Term::on_level);
+        std::string lines = body.statements({0, 1});
+        for (const int n : wanted) lines += fmt::format("{} = {};\n", place(n), body.result(n, 0));
+        return lines;
+    }
+
+    /// A line for each output of these copies. In `pattern`, {0} is its address, {1} its value, {2} its number and {3}
+    /// its element.
     [[nodiscard]] std::string for_each_store(const Body* body, Copies copies, Range which, const char* pattern) const {
         std::string lines;
         for (const auto& [stored, term] : formula_.stores)
             for (auto copy = static_cast<int>(which.begin); copy < which.end; ++copy) {
-                const Index field = position_in(kernel_.fields, {stored, 0, false});
+                const Argument field{Argument::Kind::field, stored};
                 const std::string offset = copies == Copies::vectors
                                                ? vector_of(copy)
-                                               : offset_in(stored, "", "p", "(" + level_of(copies, copy) + ")");
-                lines += fmt::format(fmt::runtime(pattern), fmt::format("f{} + {}", field, offset),
-                                     body == nullptr ? "" : body->result(term, copy), field) +
+                                               : offset_in(stored, "", "p", enclosed(level_of(copies, copy)));
+                lines += fmt::format(fmt::runtime(pattern), name(field) + " + " + offset,
+                                     body == nullptr ? "" : body->result(term, copy), kernel_.position_of(field),
+                                     name(field) + "[" + offset + "]") +
                          "\n";
             }
         return lines;
@@ -620,7 +681,7 @@ private:
         const auto lines = [&](const std::string& before, const char* after) {
             return for_each_store(body, copies, which, (before + value + after).c_str());
         };
-        if (!is_vector_) return lines("*({0}) = ", ";");
+        if (!is_vector_) return lines("{3} = ", ";");
         if (has_columns_in_lanes_) return lines("scatter<Real>({0}, ", ", levels);");
         if (loop_.sweep != 0) return lines("store<Real>({0}, ", ");");
         return fmt::format("if (streams) {{\n{}}} else {{\n{}}}\n", lines("stream<Real>({0}, ", ");"),
@@ -662,7 +723,7 @@ private:
 
     /// ICON exchanges only the loops that use tables.
     [[nodiscard]] std::string nproma() const {
-        const bool exchanges = choice_.loop_exchange && !kernel_.gathers.empty();
+        const bool exchanges = choice_.loop_exchange && !neighbours_.empty();
         return text(nproma_text, {{"loops", exchanges ? "Index p = first;" + with_levels_inside()
                                                       : with_points_inside(points_inside_text)}});
     }
@@ -671,7 +732,7 @@ private:
     [[nodiscard]] std::string kfirst() const {
         Writer in_lanes = *this;
         in_lanes.is_vector_ = in_lanes.has_columns_in_lanes_ = true;
-        const bool is_tuned = variant_.is_simd() && loop_.sweep != 0 && kernel_.gathers.empty();
+        const bool is_tuned = variant_.is_simd() && loop_.sweep != 0 && neighbours_.empty();
         return text(kfirst_text, {{"loops", (is_tuned ? in_lanes.with_levels_inside() : "") + with_levels_inside()}});
     }
 
@@ -679,25 +740,25 @@ private:
     /// the highest neighbour. `offset(field, neighbour)` finds it.
     template <class Offset>
     [[nodiscard]] std::string prefetches(char of_neighbour, Offset offset) const {
-        std::map<std::pair<Index, Index>, std::string> highest;
+        std::map<std::pair<std::size_t, Index>, std::string> highest;
         for (const int n : formula_.computed) {
             const Term& term = formula_.terms[n];
             if (!term.is_load() || !variable(term.read.variable).shape.level ||
                 contains(loop_.stores, term.read.variable))
                 continue;
             const bool is_gathered = term.read.through != nullptr;
-            std::string& own = highest[{field_of(term), is_gathered ? gather_of(term) : -1}];
-            const std::string name = is_gathered ? of_neighbour + neighbour_of(term) : "";
-            if (own.find(name) == std::string::npos)
-                own = own.empty() ? name : fmt::format("maximum({}, {})", own, name);
+            std::string& own = highest[{kernel_.position_of(read_by(term)), is_gathered ? gather_of(term) : -1}];
+            const std::string next = is_gathered ? of_neighbour + neighbour_of(term) : "";
+            if (own.find(next) == std::string::npos)
+                own = own.empty() ? next : fmt::format("maximum({}, {})", own, next);
         }
         std::string lines;
         for (const auto& [read, neighbour] : highest)
-            lines += fmt::format("fetch(f{} + {}, ahead);\n", read.first,
-                                 offset(kernel_.fields[read.first].variable, neighbour));
+            lines += fmt::format("fetch({} + {}, ahead);\n", name(kernel_.arguments[read.first]),
+                                 offset(kernel_.arguments[read.first].variable, neighbour));
         for (const std::size_t stored : loop_.stores)
-            lines += fmt::format("if (!streams) fetch(f{} + {}, ahead);\n",
-                                 position_in(kernel_.fields, {stored, 0, false}), offset(stored, ""));
+            lines += fmt::format("if (!streams) fetch({} + {}, ahead);\n", name({Argument::Kind::field, stored}),
+                                 offset(stored, ""));
         return lines;
     }
 
@@ -722,13 +783,15 @@ private:
 
     [[nodiscard]] std::string kfirst_simd() const {
         constexpr std::size_t spare_registers = 24;
-        std::string columns = "fetch(c0 + " + by_point(0, std::ssize(formula_.coefficients[0])) + ", ahead);\n";
+        const std::vector<int>& coefficients = formula_.coefficients[0];
+        std::string columns =
+            coefficients.empty() ? "" : "fetch(&" + coefficient_at(coefficients.front()) + ", ahead);\n";
         std::size_t kept = 0;
         for (const int n : formula_.computed)
             if (const Term& term = formula_.terms[n]; term.is_load() && has_column(term)) {
                 columns +=
-                    fmt::format("Column<Real, realigns> column{}(f{}, d{}{}, at);\n", position_in(formula_.computed, n),
-                                field_of(term), neighbour_of(term), plus(term.read.levels_on()));
+                    fmt::format("Column<Real, realigns> column{}({}, d{}{}, at);\n", position_in(formula_.computed, n),
+                                name(read_by(term)), neighbour_of(term), plus(term.read.levels_on()));
                 ++kept;
             }
         const bool may_realign =
@@ -773,7 +836,7 @@ private:
                 loops += text(gpu_loop_text, {{"copies", std::to_string(copies)},
                                               {"body", computed_and_stored(body, Copies::levels, copies)}});
         const int kinds = kinds_of(loop_.location);
-        return text(gpu_text, {{"arrays", std::to_string(kernel_.fields.size() + kernel_.gathers.size() + 3)},
+        return text(gpu_text, {{"arrays", std::to_string(kernel_.arguments.size())},
                                {"neighbour_count",
                                 std::to_string(strided_ ? kinds * place_in_run(std::ssize(kernel_.gathers)) : 0)},
                                {"per_thread", loop_.sweep != 0 ? "levels"
@@ -785,25 +848,33 @@ private:
     }
 
     [[nodiscard]] std::string gtfn() const {
+        const std::string coefficients = name(presets(Argument::Kind::coefficients));
         const auto leaf = [&](int n, int, const std::string&) {
             const Term& term = formula_.terms[n];
             if (!term.is_load())
-                return fmt::format("fn::deref(fn::shift(c0, Row{{}}, {}))", position_in(formula_.coefficients[0], n));
-            if (term.read.through == nullptr) return fmt::format("fn::deref(f{})", field_of(term));
-            return fmt::format("fn::deref(fn::shift(f{}, Through{{}}, Constant<{}>{{}}))", field_of(term), term.slot);
+                return fmt::format("fn::deref(fn::shift({}, Row{{}}, {}))", coefficients,
+                                   position_in(formula_.coefficients[0], n));
+            if (term.read.through == nullptr) return fmt::format("fn::deref({})", name(read_by(term)));
+            return fmt::format("fn::deref(fn::shift({}, Through{{}}, Constant<{}>{{}}))", name(read_by(term)),
+                               term.slot);
         };
         Body body(formula_, {false, leaf});
         Fillings fillings{{"body", body.statements({0, 1})},
+                          {"coefficients", coefficients},
+                          {"table", table(0)},
                           {"location", std::to_string(static_cast<int>(loop_.location))},
                           {"slots", std::to_string(kernel_.gathers.front().connectivity->slots)}};
         fillings["body"] += fmt::format("return {};", body.result(formula_.stores.front().term, 0));
-        for (std::size_t n = 0; n < kernel_.fields.size(); ++n) {
-            const Kernel::Field& field = kernel_.fields[n];
-            fillings["arrays"] += fmt::format("auto a{0} = array_from<Vertical, {1}>(f{0}, arguments);\n", n,
-                                              static_cast<int>(variable(field.variable).shape.location.value()));
-            fillings["passed"].insert(is_stored(field) ? 0 : fillings["passed"].size(), fmt::format(".arg(a{})", n));
-            fillings["positions"] += fmt::format(", Constant<{}>{{}}", n + 1);
-            if (!is_stored(field)) fillings["parameters"] += fmt::format("const auto& f{}, ", n);
+        int count = 0;
+        for (const Argument& field : kernel_.arguments) {
+            if (field.kind != Argument::Kind::field || !variable(field.variable).shape.level) continue;
+            const bool is_stored = contains(loop_.stores, field.variable);
+            fillings["arrays"] +=
+                fmt::format("auto sid{} = array_from<Vertical, {}>({}, arguments);\n", ++count,
+                            static_cast<int>(variable(field.variable).shape.location.value()), name(field));
+            fillings["passed"].insert(is_stored ? 0 : fillings["passed"].size(), fmt::format(".arg(sid{})", count));
+            fillings["positions"] += fmt::format(", Constant<{}>{{}}", count);
+            if (!is_stored) fillings["parameters"] += fmt::format("const auto& {}, ", name(field));
         }
         return text(gtfn_text, fillings);
     }
@@ -814,8 +885,10 @@ private:
     const MeshVariant& variant_;
     const Kernel& kernel_;
     const language::Formula& formula_;
+    const Naming* naming_;
     RealTypes types_;
     bool strided_;
+    bool packs_;
     bool is_vector_;
     bool has_columns_in_lanes_ = false;
     std::map<std::string, std::pair<Index, int>> neighbours_; ///< the gather and the slot of those that are loaded
@@ -823,9 +896,25 @@ private:
 
 } // namespace
 
+const char* cxx_name_of(ValueType type) {
+    return std::array{"float", "double", "int", "long", "unsigned short"}.at(static_cast<std::size_t>(type));
+}
+
+std::string cxx_type_of(const language::Program& program, const KernelChoice& choice, const Argument& argument,
+                        bool is_written) {
+    const std::string type = cxx_name_of(argument.type(program, choice));
+    if (argument.is_scalar(program)) return type;
+    return (is_written ? "" : "const ") + type + "*";
+}
+
 std::string traverse(const MeshProgram& program, const language::Loop& loop, const KernelChoice& choice,
-                     const Kernel& kernel, bool strided) {
-    return Writer(program, loop, choice, kernel, strided).source();
+                     const Kernel& kernel, bool strided, const Naming* naming) {
+    return Writer(program, loop, choice, kernel, strided, naming).source();
+}
+
+std::string preparation(const MeshProgram& program, const language::Loop& loop, const KernelChoice& choice,
+                        const Kernel& kernel, const Naming& naming) {
+    return Writer(program, loop, choice, kernel, false, &naming).preparation();
 }
 
 } // namespace torusbench::codegen

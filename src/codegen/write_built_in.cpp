@@ -76,10 +76,7 @@ void write_all(const std::string& folder, std::size_t pieces) {
                                                    join(names, "[], "), join(names)));
     write_file(folder + "/on_gpu.cu",
                file_with("on_gpu", "#include \"codegen/prelude/gpu.hpp\"\n", {on_gpu.begin(), on_gpu.end()}));
-    std::string includes = "#include \"codegen/prelude/functions.hpp\"\n";
-    for (const char* header : {"fn/backend/naive", "fn/sid_neighbor_table", "fn/unstructured", "sid/simple_ptr_holder",
-                               "sid/synthetic", "thread_pool/dummy"})
-        includes += fmt::format("#include <gridtools/{}.hpp>\n", header);
+    const std::string includes = "#include \"codegen/prelude/functions.hpp\"\n" + gtfn_includes();
     write_file(folder + "/with_gtfn.cpp", file_with("with_gtfn", includes, {with_gtfn.begin(), with_gtfn.end()}));
 }
 

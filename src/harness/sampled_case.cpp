@@ -144,8 +144,9 @@ SampledCase::SampledCase(const machine::Job& job, const Conditions& conditions, 
 void SampledCase::set_up() { instance_ = build_verified(job_, plan_, name_, &verification_); }
 
 void SampledCase::verify_after_samples() const {
-    if (plan_.communicates)
-        require_right(job_, "after its samples, " + name_, [&] { return instance_->verify_exchanges(); });
+    if (plan_.communicates || plan_.is_users_code)
+        require_right(job_, "after its samples, " + name_,
+                      [&] { return plan_.is_users_code ? instance_->verify() : instance_->verify_exchanges(); });
 }
 
 Task SampledCase::calibration() {

@@ -81,12 +81,14 @@ struct Plan {
     bool consumes_input = false;
     bool has_phases = false;
     bool overlaps = false;
+    bool is_users_code = false; ///< it is tried before any file is written, and verified again after its samples
     // What `tune` prunes by.
     Bytes reused = 0; ///< what a thread's cache block counts on finding in a cache again; 0 if it has no blocks
     Values clipped;   ///< the parameters that act like these values, such as a block that is larger than the tile
     /// If it runs on a GPU: the loops that compete to be its limit there.
     std::function<std::vector<Plan>()> device_limits;
-    std::function<std::string()> source;              ///< for `--emit`, if its code is generated
+    /// For `--emit`, if its code is generated. Throws unless it exists in the language of that path.
+    std::function<std::string(const std::string& path)> source;
     std::function<std::unique_ptr<Instance>()> build; ///< collective; may throw `CannotRunHere`
 
     [[nodiscard]] bool is_on_device() const { return device_limits != nullptr; }
@@ -136,6 +138,7 @@ struct Variant {
     /// Why this build or node cannot run it at all. It needs no MPI.
     std::optional<std::string> (*obstacle)() = nullptr;
     bool is_on_device = false;
+    std::string file = {}; ///< of a user's kernel, whose baseline is the variant that it came from
 };
 
 struct Workload {
@@ -157,6 +160,8 @@ struct Workload {
     bool is_cartesian = false; ///< it takes `--size` in the place of a grid, and has field files without levels
     bool is_wavefront = false; ///< its ranks pass faces in a pipeline, and it has no field files
 
+    /// Compiles a user's kernel file, if the workload takes any. Collective.
+    std::function<Variant(const std::string& path, const machine::Job&)> variant_in = {};
     /// Which main set a problem gets; that of lattices, if empty. Collective.
     std::function<bool(const Problem&, const machine::Job&)> is_on_lattice = {};
     /// All the data of the model that it is part of, on this rank. With it, the default cache is `step`. Collective.

@@ -34,7 +34,7 @@ public:
     }
 
     [[nodiscard]] Exact operator()(Op op, Exact a, Exact b, Exact c) const {
-        if (op == Op::where) return chosen(a, b, c);
+        if (op >= Op::only_where) return op == Op::where ? chosen(a, b, c) : b;
         if (std::isnan(a.value) || std::isnan(b.value)) return {no_number, no_number};
         const double value =
             apply(op, op == Op::sqrt && -a.value <= error(a) ? std::max(a.value, 0.0) : a.value, b.value);
@@ -47,7 +47,8 @@ public:
         case Op::exp: return {value, size * (1 + std::expm1(error(a)) / tolerance_)};
         case Op::log: return {value, size + a.terms / surely(a)};
         case Op::power: return {value, terms_of_power(a, b, size)};
-        default: return {value, std::max(a.terms, b.terms)};
+        case Op::floor: return {value, is_static_ ? 0 : spread(op, a)};
+        default: return {value, is_elementary(op) ? size + spread(op, a) : std::max(a.terms, b.terms)};
         }
     }
 
@@ -55,6 +56,15 @@ private:
     [[nodiscard]] double error(Exact a) const { return tolerance_ * a.terms; }
     /// The least size that a kernel's value has.
     [[nodiscard]] double surely(Exact a) const { return std::max(std::abs(a.value) - error(a), 0.0); }
+
+    /// The terms that a function passes on, found by moving its operand. A pole or an end within reach leaves it
+    /// unknown.
+    [[nodiscard]] double spread(Op op, Exact a) const {
+        const auto moved = [&](double by) { return std::abs(apply(op, a.value + by) - apply(op, a.value)); };
+        const double both = (moved(error(a)) + moved(-error(a))) / tolerance_;
+        const bool is_periodic = op >= Op::sin && op <= Op::tan;
+        return std::isnan(both) || (is_periodic && error(a) > 0.1) ? unknown : both;
+    }
 
     [[nodiscard]] double terms_of_power(Exact a, Exact b, double size) const {
         const double base = std::abs(a.value);
@@ -116,6 +126,8 @@ Row pointwise(const Node& node, std::span<const SharedRow> operands, std::size_t
         else
             compute([&](const Arithmetic& own, std::size_t n) { return own(node.op, x[n], y[n], z[n]); });
 
+        for (std::size_t n = 0; n < points && node.op == Op::only_where; ++n)
+            if (x[n].value == 0) mark_lacking(row, slot * points + n);
         if (a.lacks.empty() && b.lacks.empty() && c.lacks.empty()) continue;
         const bool needs_one = node.op == Op::where && node.number != 0;
         for (std::size_t n = 0; n < points; ++n)

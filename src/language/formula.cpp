@@ -33,27 +33,34 @@ public:
     int number(double value) { return add({Op::number, value}); }
 
     int of(Op op, int a, int b = -1, int c = -1) {
-        if (op == Op::where && (all[a].op == Op::number || b == c)) return is(a, 0) ? c : b;
+        if (op == Op::where && (is_known(a) || b == c)) return all[a].number == 0 ? c : b;
+        if (op == Op::only_where) return b;
+        if (op == Op::logical_and && (is(a, 1) || is(b, 1))) return is(a, 1) ? b : a;
         Term term{.op = op, .operands = {a, b, c}};
         std::array<double, 3> numbers{};
         bool is_number = true;
+        term.is_known = true;
         for (std::size_t n = 0; n < term.used().size(); ++n) {
             const Term& operand = all[term.operands[n]];
             numbers[n] = operand.number;
             is_number = is_number && operand.op == Op::number;
+            term.is_known = term.is_known && is_known(term.operands[n]);
             for (const auto flag : {&Term::on_point, &Term::on_level, &Term::on_field, &Term::on_input})
                 term.*flag = term.*flag || operand.*flag;
         }
-        if (is_number) return number(apply(op, numbers[0], numbers[1], numbers[2]));
-        if (op == Op::power && all[b].op == Op::number && numbers[1] == std::floor(numbers[1]) &&
-            std::abs(numbers[1]) <= 64)
+        if (term.is_known) term.number = apply(op, numbers[0], numbers[1], numbers[2]);
+        if (is_number) return number(term.number);
+        if (op == Op::power && is_known(b) && numbers[1] == std::floor(numbers[1]) && std::abs(numbers[1]) <= 64)
             return whole_power(a, static_cast<int>(numbers[1]));
         return add(term);
     }
 
     std::vector<Term> all;
+    std::map<int, std::pair<std::size_t, int>> names;
 
 private:
+    [[nodiscard]] bool is_known(int term) const { return all[term].op == Op::number || all[term].is_known; }
+
     int whole_power(int base, int exponent) {
         if (exponent < 0) return of(Op::divide, number(1), whole_power(base, -exponent));
         if (exponent <= 1) return exponent == 0 ? number(1) : base;
@@ -74,9 +81,9 @@ struct SlotNames {
 /// Writes a loop's formulas out as terms.
 class Lowering {
 public:
-    Lowering(const Program& program, const Loop& loop, mesh::Gaps gaps, SlotNames names, Terms& terms)
-        : program_(program), loop_(loop), gaps_(gaps), names_(std::move(names)), terms_(terms),
-          terms_before_(std::ssize(terms.all)) {}
+    Lowering(const Program& program, const Loop& loop, const FormulaChoice& choice, SlotNames names, Terms& terms)
+        : program_(program), loop_(loop), gaps_(choice.gaps), keeps_params_(choice.keeps_params),
+          names_(std::move(names)), terms_(terms), terms_before_(std::ssize(terms.all)) {}
 
     std::vector<int> stores() {
         std::vector<int> roots;
@@ -101,13 +108,18 @@ private:
                                                     limits::loop_terms));
             return value_of(node, operands, offset);
         });
+        for (int slot = 0; slot < std::ssize(value) && offset == 0 && names_.swapped == nullptr; ++slot)
+            if (!own.name.empty()) terms_.names.try_emplace(value[slot], variable, value.size() == 1 ? -1 : slot);
         return known_[{variable, offset}] = std::move(value);
     }
 
     Slots value_of(const Node& node, std::span<const Slots> operands, Index offset) {
         switch (node.op) {
-        case Op::number:
-        case Op::param: return {terms_.number(node.number)};
+        case Op::param:
+            if (keeps_params_)
+                return {terms_.add({.op = Op::param, .number = node.number, .read = node.read, .is_known = true})};
+            [[fallthrough]];
+        case Op::number: return {terms_.number(node.number)};
         case Op::level: return {terms_.add({.op = Op::level, .number = static_cast<double>(offset), .on_level = true})};
         case Op::levels: return {terms_.add({Op::levels})};
         case Op::id: return {terms_.add({.op = Op::id, .on_point = true})};
@@ -219,7 +231,7 @@ private:
             } else if (term.op == Op::divide) {
                 state = of(1) == unaffected ? of(0) : wild;
             } else if (term.op != Op::negate && term.op != Op::abs) {
-                state = contains(std::array{Op::sqrt, Op::exp, Op::log, Op::power}, term.op) ? wild : finite;
+                state = is_elementary(term.op) || term.op == Op::power ? wild : finite;
             }
         }
         return states.back() == zero;
@@ -244,6 +256,7 @@ private:
     const Program& program_;
     const Loop& loop_;
     mesh::Gaps gaps_;
+    bool keeps_params_;
     SlotNames names_;
     Terms& terms_;
     Index terms_before_;
@@ -323,32 +336,35 @@ private:
     std::map<int, std::optional<Weights>> known_;
 };
 
-Formula formula_with(const Program& program, const Loop& loop, const RealTypes& types, const Terms& terms,
-                     const std::vector<int>& roots) {
-    Formula formula;
-    formula.terms = terms.all;
-    std::vector<bool> seen(terms.all.size());
+/// From its terms and stores, finds the rest. `is_narrow` tells a coefficient that is a float beside doubles.
+template <class IsNarrow>
+Formula completed(Formula formula, IsNarrow is_narrow) {
+    std::vector<bool> seen(formula.terms.size());
     const std::function<void(int)> visit = [&](int n) {
         if (seen[n]) return;
         seen[n] = true;
-        const Term& term = terms[n];
-        if (!term.is_preset()) {
+        const Term& term = formula.terms[n];
+        if (!term.is_preset())
             std::ranges::for_each(term.used(), visit);
-        } else if (term.on_point) {
-            const bool is_narrow = term.op == Op::read && program.variables[term.read.variable].type(types) != types.wp;
-            formula.coefficients[is_narrow ? 1 : 0].push_back(n);
-        } else {
-            formula.per_level.push_back(n);
-        }
+        else
+            (term.on_point ? formula.coefficients[is_narrow(term) ? 1 : 0] : formula.per_level).push_back(n);
         if (term.is_load() && term.read.through != nullptr && !contains(formula.gathers, term.read.through))
             formula.gathers.push_back(term.read.through);
         formula.computed.push_back(n);
     };
-    for (std::size_t n = 0; n < roots.size(); ++n) {
-        visit(roots[n]);
-        formula.stores.push_back({loop.stores[n], roots[n]});
-    }
+    for (const Formula::Store& store : formula.stores) visit(store.term);
     return formula;
+}
+
+Formula formula_with(const Program& program, const Loop& loop, const RealTypes& types, const Terms& terms,
+                     const std::vector<int>& roots) {
+    Formula formula;
+    formula.terms = terms.all;
+    formula.names = terms.names;
+    for (std::size_t n = 0; n < roots.size(); ++n) formula.stores.push_back({loop.stores[n], roots[n]});
+    return completed(std::move(formula), [&](const Term& term) {
+        return term.op == Op::read && program.variables[term.read.variable].type(types) != types.wp;
+    });
 }
 
 /// The terms that these rest on, and themselves, ascending.
@@ -369,13 +385,13 @@ Formula formula_of(const Program& program, const Loop& loop, const FormulaChoice
     const RealTypes types(choice.precision);
     Terms terms;
     const auto lowered = [&](SlotNames names) {
-        return Lowering(program, loop, choice.gaps, std::move(names), terms).stores();
+        return Lowering(program, loop, choice, std::move(names), terms).stores();
     };
     const std::vector<int> roots = lowered({});
     Formula as_written = formula_with(program, loop, types, terms, roots);
 
     std::vector<const mesh::Connectivity*> unsymmetric;
-    for (const mesh::Connectivity* connectivity : as_written.gathers)
+    for (const mesh::Connectivity* connectivity : choice.sorted.empty() ? as_written.gathers : choice.sorted)
         for (int slot = 0; slot + 1 < connectivity->slots && choice.slots != SlotOrder::of_grid; ++slot)
             if ((slot + 1) % connectivity->alike != 0 && !contains(unsymmetric, connectivity) &&
                 lowered({.swapped = connectivity, .first_swapped = slot}) != roots)
@@ -397,6 +413,15 @@ Formula formula_of(const Program& program, const Loop& loop, const FormulaChoice
     if (choice.slots == SlotOrder::fixed) return formula_with(program, loop, types, terms, lowered({unsymmetric}));
     as_written.in_grid_order = unsymmetric;
     return as_written;
+}
+
+Formula Formula::worked_out(std::vector<Store> wanted) const {
+    Formula formula;
+    formula.terms = terms;
+    formula.names = names;
+    formula.stores = std::move(wanted);
+    for (Term& term : formula.terms) term.is_worked_out = !term.used().empty();
+    return completed(std::move(formula), [](const Term&) { return false; });
 }
 
 std::vector<std::vector<double>> Formula::values_of(std::span<const int> presets, std::size_t points,

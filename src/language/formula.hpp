@@ -2,6 +2,8 @@
 
 #include "language/program.hpp"
 
+#include <map>
+
 namespace torusbench::language {
 
 /// One pass over the points of a location, and over their levels.
@@ -32,6 +34,9 @@ struct FormulaChoice {
     Precision precision = Precision::all_double;
     bool folds =
         false; ///< a linear formula becomes a weight for each value that it loads, unless that takes more bytes
+    bool keeps_params = false; ///< else they become numbers
+    /// Whose slots may be sorted, if it shares its arrays with other loops. Else those that it gathers are.
+    std::vector<const mesh::Connectivity*> sorted = {};
 };
 
 /// A single value in a loop. Conditions are 1 or 0.
@@ -47,12 +52,15 @@ struct Term {
     bool on_field = false;
     bool on_input = false;
     bool is_weight = false;
+    bool is_known = false;      ///< it rests only on params, and `number` is its value
+    bool is_worked_out = false; ///< by the kernel, though set-up could
 
     [[nodiscard]] std::span<const int> used() const { return std::span(operands).first(operands_of(op)); }
     [[nodiscard]] bool is_load() const { return on_field && (op == Op::read || op == Op::read_at_level); }
     /// Whether set-up computes it. Arithmetic on inputs is left to the kernel, as the program has it.
     [[nodiscard]] bool is_preset() const {
-        return op != Op::number && (is_weight || (!on_field && (on_input ? op == Op::read : !(on_point && on_level))));
+        return op != Op::number && !is_worked_out &&
+               (is_weight || (!on_field && (on_input ? op == Op::read : !(on_point && on_level))));
     }
 };
 
@@ -65,7 +73,8 @@ struct Formula {
 
     std::vector<Term> terms; ///< each after its operands; not all are used
     std::vector<Store> stores;
-    std::vector<int> computed; ///< all that a kernel works with, each just after its operands
+    std::map<int, std::pair<std::size_t, int>> names; ///< the variable that a term is the value of, and the slot or -1
+    std::vector<int> computed;                        ///< all that a kernel works with, each just after its operands
     /// The presets that go by the point: in the working precision, and floats beside doubles.
     std::array<std::vector<int>, 2> coefficients;
     std::vector<int> per_level; ///< the other presets
@@ -73,6 +82,8 @@ struct Formula {
     /// Those of them whose slots must be the grid's. For the others, set-up sorts the coefficients to fit.
     std::vector<const mesh::Connectivity*> in_grid_order;
 
+    /// The same terms for other stores, with no presets but those that have no operands.
+    [[nodiscard]] Formula worked_out(std::vector<Store> wanted) const;
     /// Presets at so many points. `leaf` gives the terms that have no operands.
     [[nodiscard]] std::vector<std::vector<double>>
     values_of(std::span<const int> presets, std::size_t points,

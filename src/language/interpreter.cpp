@@ -343,6 +343,7 @@ std::vector<bool> may_lack(const Program& program, mesh::Gaps gaps, bool levels_
     std::vector<bool> lacking(program.variables.size());
     const auto lacks = [&](const Node& node) {
         if (node.reads()) return lacking[node.read.variable] || (levels_end && node.read.levels_on() != 0);
+        if (node.op == Op::only_where) return levels_end || gaps != mesh::Gaps::none;
         return (node.op == Op::slot || node.op == Op::least || node.op == Op::greatest) &&
                may_be_missing(*node.read.through, static_cast<int>(node.number), gaps);
     };

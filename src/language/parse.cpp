@@ -121,7 +121,8 @@ protected:
     Reader(std::string_view text, const std::string& file) : tokens_(scan(text)) {
         program_.file = file;
         for (std::size_t n = 0; n + 1 < tokens_.size(); ++n)
-            if ((n == 0 || tokens_[n - 1].ends_line()) && tokens_[n].is("input") && tokens_[n + 1].is_name())
+            if ((n == 0 || tokens_[n - 1].ends_line()) && (tokens_[n].is("input") || tokens_[n].is("output")) &&
+                tokens_[n + 1].is_name())
                 program_.is_on_mesh = true;
     }
 
@@ -180,8 +181,9 @@ protected:
     [[nodiscard]] bool is_reserved(const Token& token) const {
         const auto is = [&](const char* word) { return token.is(word); };
         return is("param") ||
-               (program_.is_on_mesh && (connectivity_named(token) != nullptr ||
-                                        std::ranges::any_of(std::array{"k", "levels", "and", "or", "not"}, is)));
+               (program_.is_on_mesh &&
+                (connectivity_named(token) != nullptr ||
+                 std::ranges::any_of(std::array{"k", "levels", "and", "or", "not", "true", "false"}, is)));
     }
 
     Token name(const std::string& what) {
@@ -251,9 +253,12 @@ class FormulaReader : protected Reader {
 protected:
     using Reader::Reader;
 
-    /// A constant has only numbers and params.
-    Expression formula(bool is_constant) {
-        is_constant_ = is_constant;
+    /// What a formula may have beside numbers and params.
+    enum class May { nothing, levels, all };
+
+    Expression formula(May may) {
+        is_constant_ = may != May::all;
+        has_levels_ = may != May::nothing && program_.is_on_mesh;
         expression_.clear();
         binary(1, 0);
         return expression_;
@@ -304,8 +309,11 @@ private:
             add(first, {Op::number, number()});
         } else if (first.is_name() && next(1).is("(")) {
             call(depth + 1);
-        } else if (program_.is_on_mesh && !is_constant_ && (first.is("k") || first.is("levels"))) {
+        } else if (has_levels_ && (first.is("k") || first.is("levels"))) {
             add(take(), {first.is("k") ? Op::level : Op::levels});
+        } else if (program_.is_on_mesh && (first.is("true") || first.is("false"))) {
+            take();
+            for (const Op op : {Op::number, Op::number, first.is("true") ? Op::equal : Op::unequal}) add(first, {op});
         } else {
             named(name("a number, a name, '-' or '('"));
         }
@@ -474,6 +482,7 @@ private:
 
     Expression expression_;
     bool is_constant_ = false;
+    bool has_levels_ = false;
     Index nodes_ = 0;
 };
 
@@ -490,7 +499,7 @@ public:
         }
         for (std::size_t n = 0; n < program_.variables.size(); ++n)
             if (is_awaited(n)) throw program_.error_at(program_.variables[n].at, program_.label(n) + " is never set");
-        if (program_.with_role(Role::input).empty())
+        if (!program_.is_on_mesh && program_.with_role(Role::input).empty())
             throw program_.error_at(program_.variables[program_.with_role(Role::output).front()].at,
                                     "expected the stencil to read a field, as in u[0,0,0]");
         analyse(program_, statements_);
@@ -505,8 +514,6 @@ private:
     void statement() {
         if (take("param")) return param();
         if (!program_.is_on_mesh) {
-            if (next().is("output") && next(1).is_name())
-                throw error_at(next(), "expected an input above, as in input x : cell level");
             const bool is_let = take_keyword("let");
             return assignment(name("'param', 'let' or an output's name"), is_let ? Role::intermediate : Role::output);
         }
@@ -519,14 +526,13 @@ private:
                    is_output ? Role::output : Role::intermediate);
     }
 
-    double constant() {
+    /// One that may rest on the level is checked on a usual one.
+    std::pair<Expression, double> constant(May may) {
         const Token first = next();
-        const Expression expression = formula(true);
-        const auto value = fold<double>(expression, [](const Node& node, std::span<const double> of) {
-            return of.empty() ? node.number : apply(node.op, of.front(), of[of.size() / 2], of.back());
-        });
+        const Expression expression = formula(may);
+        const double value = value_on_level(expression, 40, 80);
         if (!std::isfinite(value)) throw error_at(first, fmt::format("expected a finite value, not {}", value));
-        return value;
+        return {expression, value};
     }
 
     void require_new(const Token& token) const {
@@ -536,7 +542,7 @@ private:
     void param() {
         const Token target = name("the param's name");
         require("=", "'='");
-        const double value = constant();
+        const double value = constant(May::nothing).second;
         require_new(target);
         add_variable(target, {.name = std::string(target.text), .role = Role::param, .formula = {{Op::number, value}}});
     }
@@ -574,21 +580,26 @@ private:
     }
 
     void seeded_range(Variable& input) {
-        if (input.is_sign || input.shape.kind != Kind::real)
-            std::tie(input.low, input.high) = std::pair(input.shape.kind == Kind::boolean ? 0 : -1, 1);
+        if (input.is_sign || input.shape.kind != Kind::real) {
+            input.low.front().number = input.shape.kind == Kind::boolean ? 0 : -1;
+            input.high.front().number = 1;
+        }
         const Token from = next();
         if (!take("from")) return;
         if (input.is_sign || input.shape.kind == Kind::boolean)
             throw error_at(from, "a sign or a condition has no range");
-        input.low = constant();
+        const May may = input.shape.level ? May::levels : May::nothing;
+        double low = 0;
+        double high = 0;
+        std::tie(input.low, low) = constant(may);
         require("to", "'to' and the range's end");
-        input.high = constant();
+        std::tie(input.high, high) = constant(may);
         const auto is_whole = [](double end) {
             return end == std::floor(end) && std::abs(end) <= limits::whole_number;
         };
-        if (input.low > input.high || !std::isfinite(input.high - input.low))
+        if (low > high || !std::isfinite(high - low))
             throw error_at(from, "expected a range from its lower end to its upper one");
-        if (input.shape.kind == Kind::integer && !(is_whole(input.low) && is_whole(input.high)))
+        if (input.shape.kind == Kind::integer && !(is_whole(low) && is_whole(high)))
             throw error_at(from, fmt::format("expected a range of whole numbers within {}", limits::whole_number));
     }
 
@@ -639,7 +650,7 @@ private:
         if (!own && !variable.replaces) own = add_variable(target, variable);
         if (program_.is_on_mesh && take(":")) dimensions(variable);
         require("=", "'='");
-        variable.formula = formula(false);
+        variable.formula = formula(May::all);
         for (const Node& node : variable.formula)
             if (node.reads() && node.read.variable == variable.replaces && node.read.levels_on() != 0)
                 throw program_.error_at(node.at, fmt::format("'{}' on another level could be its old value or its new "

@@ -19,7 +19,12 @@ constexpr auto all_operators = std::to_array<Operator>({
     {Op::negate, "-", 7, "-"}, {Op::power, "^", 8, "power"},
     {Op::sqrt, "sqrt", 0, "square_root"}, {Op::abs, "abs", 0, "absolute"}, {Op::exp, "exp", 0, "exponential"},
     {Op::log, "log", 0, "logarithm"}, {Op::min, "min", 0, "minimum"}, {Op::max, "max", 0, "maximum"},
-    {Op::where, "where", 0, "where"}, {Op::sum, "sum", 0, ""}, {Op::least, "min", 0, ""}, {Op::greatest, "max", 0, ""}});
+    {Op::sin, "sin", 0, "sine"}, {Op::cos, "cos", 0, "cosine"}, {Op::tan, "tan", 0, "tangent"},
+    {Op::asin, "asin", 0, "arcsine"}, {Op::acos, "acos", 0, "arccosine"}, {Op::atan, "atan", 0, "arctangent"},
+    {Op::sinh, "sinh", 0, "hyperbolic_sine"}, {Op::cosh, "cosh", 0, "hyperbolic_cosine"},
+    {Op::tanh, "tanh", 0, "hyperbolic_tangent"}, {Op::floor, "floor", 0, "rounded_down"},
+    {Op::where, "where", 0, "where"}, {Op::only_where, "where", 0, ""},
+    {Op::sum, "sum", 0, ""}, {Op::least, "min", 0, ""}, {Op::greatest, "max", 0, ""}});
 // clang-format on
 
 const char* points_at(Location location) {
@@ -154,14 +159,18 @@ private:
         default: break;
         }
         if (node.op == Op::where) node.number = operands[0].is_static ? 1 : 0;
+        if (node.op == Op::only_where && is_final_ && !operands[0].is_static)
+            throw program_.error_at(node.at,
+                                    "expected a third value, or a condition on only k, levels, params and has");
         Shape shape{.kind = Kind::boolean};
         for (std::size_t n = 0; n < operands.size(); ++n) {
-            const bool selects = node.op == Op::where && (n == 0 || operands[1].kind == Kind::boolean);
+            const bool selects = node.op >= Op::only_where && (n == 0 || operands[1].kind == Kind::boolean);
             require_kind(node, operands[n], is_logical(node.op) || selects);
             shape = joined(node.at, shape, operands[n]);
         }
         if (is_comparison(node.op)) shape.kind = Kind::boolean;
-        if (contains(std::array{Op::divide, Op::power, Op::sqrt, Op::exp, Op::log}, node.op)) shape.kind = Kind::real;
+        if (is_elementary(node.op) || node.op == Op::divide || node.op == Op::power) shape.kind = Kind::real;
+        if (node.op == Op::floor) shape.kind = Kind::integer;
         return shape;
     }
 
@@ -301,6 +310,16 @@ double apply(Op op, double a, double b, double c) {
     case Op::abs: return std::abs(a);
     case Op::exp: return std::exp(a);
     case Op::log: return std::log(a);
+    case Op::sin: return std::sin(a);
+    case Op::cos: return std::cos(a);
+    case Op::tan: return std::tan(a);
+    case Op::asin: return std::asin(a);
+    case Op::acos: return std::acos(a);
+    case Op::atan: return std::atan(a);
+    case Op::sinh: return std::sinh(a);
+    case Op::cosh: return std::cosh(a);
+    case Op::tanh: return std::tanh(a);
+    case Op::floor: return std::floor(a);
     case Op::add: return a + b;
     case Op::subtract: return a - b;
     case Op::multiply: return a * b;
@@ -316,9 +335,18 @@ double apply(Op op, double a, double b, double c) {
     case Op::unequal: return a != b ? 1 : 0;
     case Op::logical_and: return a != 0 && b != 0 ? 1 : 0;
     case Op::logical_or: return a != 0 || b != 0 ? 1 : 0;
+    case Op::only_where: return b;
     case Op::where: return a != 0 ? b : c;
     default: throw failure("this operation needs a grid");
     }
+}
+
+double value_on_level(const Expression& expression, Index level, Index levels) {
+    return fold<double>(expression, [&](const Node& node, std::span<const double> of) {
+        if (node.op == Op::level || node.op == Op::levels)
+            return static_cast<double>(node.op == Op::level ? level : levels);
+        return of.empty() ? node.number : apply(node.op, of.front(), of[of.size() / 2], of.back());
+    });
 }
 
 std::vector<std::size_t> Program::with_role(Role role) const {

@@ -35,6 +35,16 @@ enum class Op {
     abs,
     exp,
     log,
+    sin,
+    cos,
+    tan,
+    asin,
+    acos,
+    atan,
+    sinh,
+    cosh,
+    tanh,
+    floor,
 
     add,
     subtract,
@@ -51,6 +61,7 @@ enum class Op {
     unequal,
     logical_and,
     logical_or,
+    only_where, ///< `where` without a third operand
 
     where
 };
@@ -59,6 +70,8 @@ constexpr std::size_t operands_of(Op op) {
     return op < Op::read_at_level ? 0 : op < Op::add ? 1 : op < Op::where ? 2 : 3;
 }
 constexpr bool is_arithmetic(Op op) { return op >= Op::add && op <= Op::divide; }
+/// Of one number, from the mathematical library.
+constexpr bool is_elementary(Op op) { return op == Op::sqrt || (op >= Op::exp && op <= Op::tanh); }
 constexpr bool is_comparison(Op op) { return op >= Op::less && op <= Op::unequal; }
 constexpr bool is_logical(Op op) { return op == Op::logical_not || op == Op::logical_and || op == Op::logical_or; }
 
@@ -137,6 +150,9 @@ Value fold(Nodes& expression, Visit visit) {
     return std::move(stack.back());
 }
 
+/// Of an expression that has only numbers, params, `k` and `levels`.
+double value_on_level(const Expression& expression, Index level, Index levels);
+
 enum class Role { param, input, intermediate, output };
 
 struct Variable {
@@ -148,9 +164,9 @@ struct Variable {
     bool is_short = false;   ///< a condition, or a whole number by the text's word. It takes 4 bytes, as in Fortran
     Expression formula = {}; ///< a param's is its value
 
-    // An input's seeded values.
-    double low = 0.5;
-    double high = 1.5;
+    // An input's seeded values. Their range may differ from level to level.
+    Expression low = {{Op::number, 0.5}};
+    Expression high = {{Op::number, 1.5}};
     bool is_sign = false;
 
     std::size_t stage = 0;
@@ -159,7 +175,7 @@ struct Variable {
 
     [[nodiscard]] bool is_computed() const { return role == Role::intermediate || role == Role::output; }
     [[nodiscard]] ValueType type(const RealTypes& types) const {
-        return is_short ? ValueType::float32 : is_vp ? types.vp : types.wp;
+        return is_short ? types.whole : is_vp ? types.vp : types.wp;
     }
 };
 

@@ -5,11 +5,6 @@
 namespace torusbench::language {
 namespace {
 
-template <class T>
-void add_once(std::vector<T>& items, const T& item) {
-    if (!contains(items, item)) items.push_back(item);
-}
-
 /// Gives each variable with a location its loop. A new one begins where a scan turns round, or is read ahead of itself.
 class LoopMaker {
 public:

@@ -231,7 +231,7 @@ Json identity_json(const Case& measured, const std::string& grid, const Digests&
 
 std::string identity_by_content(Json identity) {
     for (const auto& [option, digest] : identity.at("digests").items())
-        (identity.contains(option) ? identity : identity.at("parameters")).at(option) = digest;
+        if (option != "kernel") (identity.contains(option) ? identity : identity.at("parameters")).at(option) = digest;
     return line_of(identity);
 }
 

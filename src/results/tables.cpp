@@ -105,6 +105,9 @@ std::string figures(GroupRecords group) {
                       three_digits(record.nanoseconds_per_point()), three_digits(record.bytes_per_second() / 1e9),
                       share_of_limit(record.ratios.limit_fraction),
                       slowdown ? fmt::format("{:.2f}x{:1}", slowdown->value, mark(*slowdown)) : "-"});
+        if (const auto kernel = record.details.find("kernel"); kernel != record.details.end())
+            rows.push_back(
+                {fmt::format("  {}, compiled by {}", to_text(kernel->second), to_text(record.details.at("compiler")))});
         if (const auto share = record.details.find("strided_fraction"); share != record.details.end())
             rows.push_back({fmt::format("  {:.1f}% of its points are computed with strides",
                                         100 * std::get<double>(share->second))});

@@ -6,6 +6,7 @@
 #include "mesh/domain/domain.hpp"
 #include "mesh/files/field_reader.hpp"
 #include "workloads/compile_cache.hpp"
+#include "workloads/mesh/own_file.hpp"
 
 namespace torusbench::workloads {
 
@@ -15,6 +16,14 @@ struct MeshResources {
     mesh::Domains domains = {};
     mesh::FieldReaders files = {};
     CompileCache libraries = {};
+    std::map<std::string, std::shared_ptr<on_mesh::OwnKernel>> own_kernels = {}; ///< by path
+
+    /// Reads it once. Collective.
+    const std::shared_ptr<on_mesh::OwnKernel>& own_kernel(const machine::Communicator& ranks, const std::string& path) {
+        auto& known = own_kernels[path];
+        if (!known) known = std::make_shared<on_mesh::OwnKernel>(ranks, path);
+        return known;
+    }
 };
 
 /// A workload with the variants that suit the program. One of several stages times its exchanges unless told not to.

@@ -38,4 +38,26 @@ const harness::Workload& Catalogue::find(const machine::Communicator& ranks, con
     return workloads_.back();
 }
 
+std::pair<std::string, Precision> Catalogue::origin_of(const machine::Communicator& ranks, const std::string& path) {
+    const codegen::KernelHeader& header = resources_->own_kernel(ranks, path)->header;
+    return {header.workload, header.precision};
+}
+
+void Catalogue::add_kernel(const machine::Job& job, const std::string& path,
+                           const std::vector<const harness::Workload*>& chosen) {
+    const on_mesh::OwnKernel& kernel = *resources_->own_kernel(job.world, path);
+    const auto workload = std::ranges::find_if(workloads_, [&](const harness::Workload& any) {
+        return any.variant_in && contains(chosen, &any) &&
+               (chosen.size() == 1 || codegen::plain_name(any.name) == kernel.header.workload);
+    });
+    job.world.together([&] {
+        if (workload == workloads_.end())
+            throw bad_input("'{}' is a kernel of {}. Name that program with --workload", path, kernel.header.workload);
+        for (const harness::Variant& variant : workload->variants)
+            if (same_name(variant.name, kernel.name))
+                throw bad_input("'{}' would be a second variant called {}. Rename it", path, variant.name);
+    });
+    workload->variants.push_back(workload->variant_in(path, job));
+}
+
 } // namespace torusbench::workloads

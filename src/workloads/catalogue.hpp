@@ -21,6 +21,12 @@ public:
     /// By its name in any letter case, or from its file. Collective.
     const harness::Workload& find(const machine::Communicator& ranks, const std::string& name);
 
+    /// The workload's name and the precision that a kernel file was written for. Collective.
+    std::pair<std::string, Precision> origin_of(const machine::Communicator& ranks, const std::string& path);
+    /// Makes the file a variant of the one of `chosen` that it is for. Collective.
+    void add_kernel(const machine::Job& job, const std::string& path,
+                    const std::vector<const harness::Workload*>& chosen);
+
 private:
     std::shared_ptr<MeshResources> resources_;
     std::deque<harness::Workload> workloads_;

@@ -7,20 +7,24 @@
 
 namespace torusbench::workloads {
 
-const std::string& CompileCache::command(const machine::Job& job, const std::string& gpu) {
-    Target& target = targets_[gpu];
-    if (!target.command.empty()) return target.command;
-    const machine::VectorUnit unit = machine::vector_unit();
+void CompileCache::require_one_cpu(const machine::Job& job) {
     std::string first_cpu = job.cpu_model;
     job.world.broadcast(first_cpu);
     job.world.together([&] {
-        if (unit.arch == "native" && job.cpu_model != first_cpu)
+        if (machine::vector_unit().arch == "native" && job.cpu_model != first_cpu)
             throw failure("stencils are compiled for rank 0's {}, but rank {} has {}. Use nodes of one type, or build "
                           "with a TORUSBENCH_ARCH that all can run",
                           first_cpu, job.world.rank(), job.cpu_model);
-        if (!job.world.is_root()) return;
-        target.compiler =
-            gpu.empty() ? codegen::Compiler::for_cpu(unit.flags, job.cpu_model) : codegen::Compiler::for_gpu(gpu);
+    });
+}
+
+const std::string& CompileCache::command(const machine::Job& job, const std::string& gpu) {
+    Target& target = targets_[gpu];
+    if (!target.command.empty()) return target.command;
+    require_one_cpu(job);
+    job.world.on_root([&] {
+        target.compiler = gpu.empty() ? codegen::Compiler::for_cpu(machine::vector_unit().flags, job.cpu_model)
+                                      : codegen::Compiler::for_gpu(gpu);
     });
     if (target.compiler) target.command = target.compiler->command();
     job.world.broadcast(target.command);

@@ -18,6 +18,8 @@ public:
     void announce(const std::string& source, const std::string& gpu) { targets_[gpu].libraries[source]; }
     std::shared_ptr<const codegen::Library> library_of(const machine::Job& job, const std::string& source,
                                                        const std::string& gpu = "");
+    /// Throws unless all ranks can run what rank 0 compiles.
+    static void require_one_cpu(const machine::Job& job);
 
 private:
     struct Compiled {

@@ -10,6 +10,7 @@
 namespace torusbench::testing {
 namespace {
 
+using codegen::Argument;
 using codegen::Kernel;
 using language::Term;
 
@@ -27,25 +28,25 @@ public:
         const auto layout = [&](Index rows) {
             return is_ifirst_ ? ifirst_layout(points, rows, 4) : kfirst_layout(points, rows);
         };
-        std::vector<FieldShape> shapes;
-        for (const Kernel::Field& field : kernel_.fields)
-            shapes.push_back({program.program.variables[field.variable].type(types), layout(levels)});
-        for (const Kernel::Gather& gather : kernel_.gathers)
-            shapes.push_back({ValueType::int32, layout(gather.connectivity->slots)});
         const Index lanes = is_ifirst_ ? kernel::generated_vector_bytes() / bytes_of(types.wp) : 1;
-        for (const int n : {0, 1})
-            shapes.push_back({n == 0 ? types.wp : ValueType::float32,
-                              blocked_layout(points, std::ssize(kernel_.formula.coefficients[n]), lanes)});
-        shapes.push_back({types.wp, kfirst_layout(std::ssize(kernel_.formula.per_level), levels)});
+        std::vector<FieldShape> shapes;
+        for (const Argument& argument : kernel_.arguments)
+            shapes.push_back({argument.type(program.program, choice),
+                              argument.kind == Argument::Kind::field ? layout(levels)
+                              : argument.is_table()                  ? layout(argument.gather.connectivity->slots)
+                              : argument.kind == Argument::Kind::per_level
+                                  ? kfirst_layout(argument.rows, levels)
+                                  : blocked_layout(points, argument.rows, lanes)});
         arena_ = std::make_unique<Arena>(shapes);
 
         for (std::size_t array = 0; array < shapes.size(); ++array)
             for (Index point = 0; point < shapes[array].layout.points; ++point)
                 for (Index row = 0; row < shapes[array].layout.levels; ++row) {
                     const bool is_table = shapes[array].type == ValueType::int32;
-                    const double value = is_table
-                                             ? static_cast<double>(neighbour(array - kernel_.fields.size(), point, row))
-                                             : made_up(array, point, row);
+                    const double value =
+                        is_table ? static_cast<double>(neighbour(
+                                       position_in(kernel_.gathers, kernel_.arguments[array].gather), point, row))
+                                 : made_up(array, point, row);
                     FieldPoints(arena_->fields()[array], {&point, 1}).write(row, {&value, 1});
                 }
     }
@@ -70,7 +71,7 @@ public:
         for (const auto& [variable, term] : kernel_.formula.stores)
             for (Index point = 0; point < computed.end + 20; ++point)
                 for (Index level = 1; level + 1 < levels_; ++level) {
-                    const std::size_t array = position_in(kernel_.fields, Kernel::Field{variable, 0, false});
+                    const std::size_t array = kernel_.position_of({Argument::Kind::field, variable});
                     const double wanted =
                         computed.contains(point) ? value_of(term, point, level) : made_up(array, point, level);
                     if (!(std::abs(at(array, point, level) - wanted) <= tolerance * (10 + std::abs(wanted))))
@@ -102,7 +103,7 @@ private:
 
     [[nodiscard]] double value_of(int root, Index point, Index level) const {
         const language::Formula& formula = kernel_.formula;
-        const std::size_t others = kernel_.fields.size() + kernel_.gathers.size();
+        const std::size_t others = kernel_.position_of({Argument::Kind::coefficients});
         std::vector<double> values(formula.terms.size());
         for (const int n : formula.computed) {
             const Term& term = formula.terms[n];
@@ -116,10 +117,10 @@ private:
                     at(others + 2, static_cast<Index>(position_in(formula.per_level, n)), term.on_level ? level : 0);
             } else if (term.is_load()) {
                 values[n] =
-                    at(position_in(kernel_.fields, Kernel::Field{term.read.variable, 0, through != nullptr}),
+                    at(kernel_.position_of({Argument::Kind::field, term.read.variable}),
                        through == nullptr
                            ? point
-                           : neighbour(position_in(kernel_.gathers, Kernel::Gather{through, false}), point, term.slot),
+                           : neighbour(position_in(kernel_.gathers, codegen::Gather{through, false}), point, term.slot),
                        level + term.read.levels_on());
             } else {
                 values[n] = used.empty() ? term.number

@@ -1,5 +1,5 @@
 #include "fuzz_target.hpp"
-#include "codegen/kernel.hpp"
+#include "codegen/kernel_file.hpp"
 #include "codegen/stencil.hpp"
 #include "language/interpreter.hpp"
 
@@ -33,6 +33,20 @@ void check_program(std::string_view text) {
         for (const language::Loop& loop : nest.loops)
             std::ranges::for_each(
                 Kernel(own, loop, {&variant, Precision::mixed, mesh::Gaps::at_boundary, false}).sources, check_code);
+
+    const KernelHeader header{variant.traversal == Traversal::plain && variant.access != Access::gtfn &&
+                                      text.size() % 3 != 0
+                                  ? Language::fortran
+                                  : Language::cxx,
+                              "own", &variant};
+    if (own.suits(variant) && !variant.is_on_gpu()) {
+        const std::string path = header.language == Language::fortran ? "own.f90" : "own.cpp";
+        const std::string file = kernel_file(own, header);
+        check_code(file);
+        require(file.find('`') == std::string::npos, "every name must be resolved");
+        require(routines_of(read_header(file, path), own, path).size() == own.schedule.nests.size(),
+                "a kernel file must fit its own program");
+    }
 
     const auto ones = [](std::size_t, Index, std::span<const Index> ids) { return std::vector(ids.size(), 1.0); };
     for (const std::size_t output : own.program.with_role(language::Role::output))

@@ -71,6 +71,9 @@ TEST_CASE("the interpreter gives what is worked out on paper") {
     for (const std::string level : {"k + n", "1 + k", "2 * (k + n) - k - 1"})
         CHECK(on_two_cells("param n = 1\noutput y = x[" + level + "]", 2) == "10 11; - -");
     CHECK(on_two_cells("param n = 1\noutput y = c[n + 1]") == "20 21");
+    CHECK(on_two_cells("output y = where(k > 0, x)", 2) == "- -; 10 11");
+    CHECK(on_two_cells("output y = where(has(E2C) or false, e)") == "- 1 - - -");
+    CHECK(on_two_cells("output y = floor(x / 2 - 0.2) + cos(x) + 4 * atan(x)") == "0 3.68189");
     CHECK(on_two_cells("output y = x[2 * k - 1]", 3) == "0 1; 10 11; 20 21");
 }
 

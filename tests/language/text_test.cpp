@@ -91,7 +91,7 @@ TEST_CASE("text is taken up to each limit, and refused past it") {
     check(256, "1:259: expected at most 256 levels",
           [&](Index n) { return "r=" + repeated("(", n) + read + repeated(")", n); });
     check(256, "at most 256 levels", [&](Index n) { return "r=" + repeated("-", n) + read; });
-    check(64, "at most 64 letters", [&](Index n) { return repeated("r", n) + "=" + read; });
+    check(128, "at most 128 letters", [&](Index n) { return repeated("r", n) + "=" + read; });
     check(limits::stencil_nodes / 2 - 1, "values and operations",
           [&](Index n) { return "r=" + read + repeated("+1", n); });
     check(1 << 20, "limit of 1.0 MiB", [&](Index n) { return "r=" + read + std::string(n - 10, '\n'); });

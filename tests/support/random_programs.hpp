@@ -24,8 +24,29 @@ protected:
     }
 
     std::string new_name() {
-        const Names awkward{"int",   "i",    "x",          "y_stride", "load", "Real", "NULL", "_Pragma",
-                            "linux", "in_i", "at_0_0_0_i", "e1",       "f0",   "p",    "sum",  "let"};
+        const Names awkward{"int",
+                            "i",
+                            "x",
+                            "y_stride",
+                            "load",
+                            "Real",
+                            "NULL",
+                            "_Pragma",
+                            "linux",
+                            "in_i",
+                            "at_0_0_0_i",
+                            "e1",
+                            "f0",
+                            "p",
+                            "sum",
+                            "let",
+                            "jk",
+                            "nlev",
+                            "merge",
+                            "wp",
+                            "ranges",
+                            "run",
+                            std::string(70, 'n')};
         const Index n = names_++ + first_name_;
         return awkward[n % std::ssize(awkward)] + (names_ > std::ssize(awkward) ? fmt::format("_{}", names_) : "");
     }
@@ -45,9 +66,11 @@ protected:
 
     /// One operation on what `operand` writes.
     std::string operation(const std::function<std::string()>& operand) {
-        const std::string form = any_of(Names{"(# + #)", "(# - #)", "(# + #)", "# * #", "# * #", "# / (1 + abs(#))",
-                                              "-#", "sqrt(abs(#))", "exp(-abs(#))", "log(2 + abs(#))", "min(#, #)",
-                                              "max(#, #)", "min(abs(#), 9)^2", "(1 + abs(#))^-0.5", "where(?, #, #)"});
+        const std::string form = any_of(Names{
+            "(# + #)", "(# - #)", "(# + #)", "# * #", "# * #", "# / (1 + abs(#))", "-#", "sqrt(abs(#))", "exp(-abs(#))",
+            "log(2 + abs(#))", "min(#, #)", "max(#, #)", "min(abs(#), 9)^2", "(1 + abs(#))^-0.5", "where(?, #, #)",
+            any_of(Names{"sin(#)", "cos(#)", "tan(tanh(#))", "asin(sin(#) / 2)", "acos(cos(#) / 2)", "sinh(atan(#))",
+                         "cosh(tanh(#))", "floor(#)"})});
         std::string text;
         for (const char letter : form)
             text += letter == '#' ? operand() : letter == '?' ? condition(operand) : std::string(1, letter);
@@ -58,7 +81,7 @@ protected:
     std::string text_ = "param scale = -0.75\n";
 
 private:
-    Index first_name_ = dice_.roll(0, 15);
+    Index first_name_ = dice_.roll(0, 22);
     Index names_ = 0;
 };
 
@@ -99,6 +122,7 @@ public:
 
     std::string make() && {
         const bool has_marks = one_in(3);
+        if (one_in(4)) add_condition();
         for (Index n = dice_.roll(1, 4); n > 0; --n) {
             const Place place{any_of(locations), nullptr, !one_in(6)};
             const std::string name = new_name();
@@ -149,6 +173,18 @@ private:
         return field({place.slots->to, nullptr, place.level}) + "[" + place.slots->name + "]";
     }
 
+    /// Which is stored, and read through a table.
+    void add_condition() {
+        const Connectivity* slots = any_of(connectivities);
+        const std::string whole = input(std::string(name_of(slots->to)) + " level integer");
+        const std::string name = new_name();
+        const std::string count = new_name();
+        text_ +=
+            fmt::format("output {0} = {1} > 0 or false\noutput {2} : integer = sum(where({0}[{3}], {1}[{3}], -2))\n",
+                        name, whole, count, slots->name);
+        fields_.emplace_back(count, Place{slots->from, nullptr, true});
+    }
+
     /// Set-up may fold it.
     std::string linear(Place place) {
         place.slots = connectivity_from(place.location);
@@ -170,7 +206,7 @@ private:
             return one_in(2) ? "where(" + input(location + " boolean") + ", 1, 2)" : "id(" + location + ") / 1000";
         if (roll == 9) return one_in(2) ? "k / levels" : input("level") + "[k+1]";
         if (roll == 10) return field(place) + any_of(Names{"[k-1]", "[k+2]"});
-        if (roll == 11) return "where(k > 0, " + field(place) + "[k-1], 1)";
+        if (roll == 11) return "where(k > 0, " + field(place) + any_of(Names{"[k-1], 1)", "[k-1], 1)", ")"});
         if (roll != 12) return field(place);
         const std::string read =
             input(std::string(name_of(place.slots != nullptr ? place.slots->to : place.location)) + " level");

@@ -8,6 +8,8 @@
 #include "support/random_programs.hpp"
 #include "support/setting.hpp"
 
+#include <set>
+
 namespace torusbench::testing {
 namespace {
 
@@ -39,45 +41,111 @@ struct Programs {
     Job job{world(), node(), 1};
 };
 
+struct AnyGrid : Programs {
+    /// On a random grid with random settings, by way of a kernel file if there is a suffix. False if no point has a
+    /// value.
+    bool check(Dice& dice, Workload workload, const Variant& variant, const std::string& suffix = "",
+               Values settings = {}) {
+        const bool is_study = !settings.empty();
+        const bool on_lattice = variant.name.starts_with("structured") || is_study ||
+                                (variant.name.starts_with("un") && dice.roll(0, 2) == 0);
+        Problem problem = problem_on((on_lattice ? lattices : others)[dice.roll(0, 2)], dice.roll(5, 21),
+                                     is_study ? Precision::all_double : static_cast<Precision>(dice.roll(0, 2)));
+        if (is_study) problem.mode = Mode::replicate;
+        auto threads = static_cast<int>(dice.roll(1, 3));
+        settings.merge(random_settings(dice, dice.roll(0, 1) == 1));
+        settings.emplace("order", dice.roll(0, 1) == 0 ? automatic : point_order_names()[dice.roll(0, 4)]);
+        if (variant.is_on_device) settings["halo"] = no_halo;
+#ifdef __clang__
+        if (suffix == ".f90") threads = 1; // gfortran has another OpenMP library
+#endif
+        const Setting flags("FFLAGS",
+                            std::string("-O1 -std=f2008 -fcheck=bounds ") + (threads == 1 ? "-fopenacc" : "-fopenmp"));
+        const Job threaded(world(), node(), threads);
+        CAPTURE(variant.name, suffix, name_of(problem.grid), problem.levels, name_of(problem.precision), threads,
+                to_text(settings));
+        Planned plan = planned(threaded, workload, problem, variant.name, settings);
+        if (const auto* refusal = std::get_if<Refusal>(&plan)) {
+            REQUIRE_THAT(refusal->reason, mentions("that is missing"));
+            return false;
+        }
+        if (!suffix.empty()) {
+            const std::string path = scratch / fmt::format("kernel{}{}", ++kernels, suffix);
+            world().on_root([&] { write_file(path, std::get<Plan>(plan).source(path)); });
+            workload.variants = {workload.variant_in(path, threaded)};
+            plan = planned(threaded, workload, problem, workload.variants.front().name, settings);
+        }
+        REQUIRE(verification_of(*std::get<Plan>(plan).build()).mismatch.value_or("") == "");
+        return true;
+    }
+
+    std::vector<GridChoice> lattices{torus(3, 4), torus(9, 41),
+                                     file_of(shuffled(tables_of(icon_torus({8, 22})), 1), "torus.nc")};
+    std::vector<GridChoice> others{parse_grid("sphere:R2B2"), file_of(shuffled(generated("plane:7x60"), 2), "plane.nc"),
+                                   file_of(shuffled(with_holes(generated("sphere:R2B2"), 3), 4), "ocean.nc")};
+    int kernels = 0;
+};
+
 } // namespace
 
 // TORUSBENCH_RANDOM_PROGRAMS asks for more of them.
-TEST_CASE_METHOD(Programs, "every variant of a random program agrees with the interpreter, on any grid", "[.random]") {
-    const std::vector lattices{torus(3, 4), torus(9, 41),
-                               file_of(shuffled(tables_of(icon_torus({8, 22})), 1), "torus.nc")};
-    const std::vector others{parse_grid("sphere:R2B2"), file_of(shuffled(generated("plane:7x60"), 2), "plane.nc"),
-                             file_of(shuffled(with_holes(generated("sphere:R2B2"), 3), 4), "ocean.nc")};
+TEST_CASE_METHOD(AnyGrid, "every variant of a random program agrees with the interpreter, on any grid", "[.random]") {
     const Index programs = std::stoi(environment("TORUSBENCH_RANDOM_PROGRAMS").value_or("6"));
-    std::map<std::string, int> verified;
+    std::set<std::string> verified;
     Index turn = 0;
     for (Index n = 0; n < programs; ++n) {
         Dice dice(1000 * world().size() + n);
         const std::string text = RandomProgram(dice).make();
         const Workload workload = workload_named(saved(text));
+        CAPTURE(n, text);
         // Compiling takes long, so the programs share the variants out.
-        for (int trial = 0; trial < 4; ++trial) {
-            const Variant& variant = workload.variants[turn++ % std::ssize(workload.variants)];
-            const bool on_lattice =
-                variant.name.starts_with("structured") || (variant.name.starts_with("un") && dice.roll(0, 2) == 0);
-            const Problem problem = problem_on((on_lattice ? lattices : others)[dice.roll(0, 2)], dice.roll(5, 21),
-                                               static_cast<Precision>(dice.roll(0, 2)));
-            const Job threaded(world(), node(), static_cast<int>(dice.roll(1, 3)));
-            Values settings = random_settings(dice, dice.roll(0, 1) == 1);
-            settings["order"] = dice.roll(0, 1) == 0 ? automatic : point_order_names()[dice.roll(0, 4)];
-            if (variant.is_on_device) settings["halo"] = no_halo;
-            CAPTURE(n, text, variant.name, name_of(problem.grid), problem.levels, name_of(problem.precision),
-                    threaded.threads, to_text(settings));
-            const Planned plan = planned(threaded, workload, problem, variant.name, settings);
-            if (const auto* refusal = std::get_if<Refusal>(&plan)) {
-                REQUIRE_THAT(refusal->reason, mentions("that is missing"));
-                continue;
-            }
-            const Verification verification = verification_of(*std::get<Plan>(plan).build());
-            REQUIRE(verification.mismatch.value_or("") == "");
-            ++verified[variant.name];
-        }
+        for (int trial = 0; trial < 4; ++trial)
+            if (const Variant& variant = workload.variants[turn++ % std::ssize(workload.variants)];
+                check(dice, workload, variant))
+                verified.insert(variant.name);
     }
     CHECK(verified.size() >= 12);
+}
+
+TEST_CASE_METHOD(AnyGrid, "what is emitted of a random program agrees with the interpreter, in C++ and in Fortran",
+                 "[.emitted]") {
+    const Index programs = std::stoi(environment("TORUSBENCH_RANDOM_PROGRAMS").value_or("8"));
+    std::set<std::string> verified;
+    std::array<Index, 2> turns{};
+    for (Index n = 0; n < programs; ++n) {
+        Dice dice(2000 * world().size() + n);
+        const std::string text = RandomProgram(dice).make();
+        const Workload workload = workload_named(saved(text));
+        CAPTURE(n, text);
+        for (const int language : {0, 0, 1, 1}) {
+            std::vector variants = workload.variants;
+            std::erase_if(variants, [&](const Variant& any) {
+                return any.is_on_device || (language == 1 && contains(any.parameters, "stores", &Parameter::name));
+            });
+            const Variant& variant = variants[turns[language]++ % std::ssize(variants)];
+            const std::string suffix = language == 1 ? ".f90" : ".cpp";
+            if (check(dice, workload, variant, suffix)) verified.insert(variant.name + suffix);
+        }
+    }
+    CHECK(verified.size() >= 14);
+}
+
+TEST_CASE_METHOD(AnyGrid, "nabla4's studies of tables can be emitted too", "[.emitted]") {
+    Dice dice(world().size());
+    const Workload workload = workload_named("nabla4");
+    const auto emitted = [&](const std::string& name, const char* suffix, Values settings = {}) {
+        settings.insert({{"halo", no_halo}, {"overlap", Index{0}}, {"order", automatic}});
+        const Variant& variant = workload.variants[find_name(name, names_of(workload.variants), "variant")];
+        return (variant.obstacle != nullptr && variant.obstacle()) || check(dice, workload, variant, suffix, settings);
+    };
+    for (const char* suffix : {".cpp", ".f90"}) {
+        for (const char* name : {"compressed-ifirst", "periodic-ifirst", "periodic-kfirst"})
+            CHECK(emitted(name, suffix));
+        CHECK(emitted("unstructured-nproma", suffix, {{"index_bits", Index{64}}}));
+    }
+    CHECK(emitted("unstructured-nproma", ".cpp", {{"e2ecv", "table"}}));
+    CHECK(emitted("unstructured-kfirst", ".cpp", {{"e2ecv", "table"}}));
+    if (world().size() == 1) CHECK(emitted("gtfn", ".cpp"));
 }
 
 TEST_CASE("the built-in programs need no compiler, in any variant for the CPU and on any kind of grid") {

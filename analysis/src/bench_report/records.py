@@ -137,6 +137,8 @@ class CaseKey:
             inputs["program"] = Input.of(record["workload"], digests["workload"])
         if "corunner" in digests:
             inputs["corunner"] = Input.of(record["corunner"], digests["corunner"])
+        if "kernel" in digests:  # two edits of one file are two cases
+            asked["kernel"] = digests["kernel"][-8:]
         if "device" in record["details"]:
             shared["device"] = record["details"]["device"]
         # The model's own state follows from the rest.

@@ -14,10 +14,11 @@ struct Run {
     const Index* neighbours;
 };
 
+/// Users' kernel files have a copy of it up to `upcoming`, and of `Run`. So those must never change.
 struct Arguments {
-    void* const* arrays; ///< the fields, the tables, the coefficients, and what goes by the level alone
+    void* const* arrays; ///< as the kernel lists them
     Index levels;
-    Index level_strides[3]; ///< of ifirst arrays on vertices, edges and cells
+    Index sizes[3]; ///< of one level of the arrays on vertices, edges and cells, with their padding
     Index nproma;
 
     // For vector kernels.

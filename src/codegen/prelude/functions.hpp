@@ -4,9 +4,13 @@
 
 #ifdef __CUDACC__
 #define TORUSBENCH_FUNCTION __host__ __device__ __forceinline__
-#define TORUSBENCH_MATH(name) name
 #else
 #define TORUSBENCH_FUNCTION [[gnu::always_inline]] inline
+#endif
+
+#ifdef __CUDACC__
+#define TORUSBENCH_MATH(name) name
+#else
 #define TORUSBENCH_MATH(name) __builtin_##name
 #endif
 
@@ -83,9 +87,20 @@ TORUSBENCH_FUNCTION T whole_power(T a) {
         return a;                                                                                                      \
     }
 // NOLINTEND(bugprone-macro-parentheses)
+
 TORUSBENCH_BY_LANE(exponential, exp)
 TORUSBENCH_BY_LANE(logarithm, log)
 TORUSBENCH_BY_LANE(power, pow)
+TORUSBENCH_BY_LANE(sine, sin)
+TORUSBENCH_BY_LANE(cosine, cos)
+TORUSBENCH_BY_LANE(tangent, tan)
+TORUSBENCH_BY_LANE(arcsine, asin)
+TORUSBENCH_BY_LANE(arccosine, acos)
+TORUSBENCH_BY_LANE(arctangent, atan)
+TORUSBENCH_BY_LANE(hyperbolic_sine, sinh)
+TORUSBENCH_BY_LANE(hyperbolic_cosine, cosh)
+TORUSBENCH_BY_LANE(hyperbolic_tangent, tanh)
+TORUSBENCH_BY_LANE(rounded_down, floor)
 TORUSBENCH_BY_LANE(square_root_by_lane, sqrt)
 
 template <class T>

@@ -49,8 +49,9 @@ std::vector<double> values_in_round(const HaloFields& fields, int round, std::si
                                     std::span<const Index> ids) {
     const Seeded seeded = Seeded(0).branch(round).branch(static_cast<Index>(field)).branch(level);
     std::vector<double> values(ids.size());
-    for (std::size_t n = 0; n < ids.size(); ++n)
-        values[n] = rounded_to(fields.views[field].type, seeded.uniform(ids[n], -1, 1));
+    const ValueType type = fields.views[field].type;
+    const double most = type == ValueType::int32 ? 1e9 : 1;
+    for (std::size_t n = 0; n < ids.size(); ++n) values[n] = rounded_to(type, seeded.uniform(ids[n], -most, most));
     return values;
 }
 

@@ -61,7 +61,7 @@ public:
         return values;
     }
 
-    void coefficients(std::span<const int> presets, const FieldView& array) {
+    void by_point(std::span<const int> presets, const FieldView& array) {
         std::map<std::size_t, std::vector<std::vector<double>>> inputs; // by variable and slot
         const auto leaf = [&](const Term& term) {
             if (term.op == Op::read && setup_.variable(term.read.variable).shape.location) {
@@ -104,8 +104,9 @@ private:
     std::map<int, std::vector<double>> rows_; ///< of that input and level, by the grid's slot
 };
 
-void fill_per_level(const Setup& setup, const language::Formula& formula, const FieldView& array) {
-    const auto rows = formula.values_of(formula.per_level, setup.levels(), [&](const Term& term) {
+void fill_per_level(const Setup& setup, const language::Formula& formula, std::span<const int> presets,
+                    const FieldView& array) {
+    const auto rows = formula.values_of(presets, setup.levels(), [&](const Term& term) {
         std::vector<double> values(setup.levels());
         for (Index level = 0; level < setup.levels(); ++level) values[level] = Filling::on_level(setup, term, level);
         return values;
@@ -160,23 +161,25 @@ private:
 /// The tables of all kernels, which may share some.
 class Tables {
 public:
-    /// `study` has a compressed table's patterns, or where each slot's coefficients lie.
-    void fill(const Setup& setup, const mesh::Batch& batch, std::span<const mesh::Links> links, const FieldView& table,
-              const FieldView& coefficients, const FieldView& study) {
+    /// `other` is a compressed table's patterns, or the coefficients that a table leads to.
+    void fill(const Setup& setup, const mesh::Batch& batch, std::span<const mesh::Links> links, Argument::Kind kind,
+              const FieldView& table, const FieldView& other) {
         const Index nproma = setup.space.storage.nproma;
-        if (setup.variant().access == Access::compressed)
-            writer_of(table).write(batch.numbers,
-                                   [&](std::size_t n, int) { return pattern_of(batch.numbers[n], links[n], study); });
+        const Index first = setup.choice.file == codegen::Language::fortran ? 1 : 0;
+        const auto write = [&](auto entry) { writer_of(table).write(batch.numbers, entry); };
+        const auto part = [&](Index number, bool is_index) {
+            return first + (is_index ? number % nproma : number / nproma);
+        };
+        if (kind == Argument::Kind::e2ecv)
+            write([&](std::size_t n, int slot) { return other.layout.offset(batch.numbers[n], slot); });
+        else if (kind != Argument::Kind::table)
+            write([&](std::size_t n, int slot) { return part(links[n].numbers[slot], kind == Argument::Kind::index); });
+        else if (setup.variant().access == Access::compressed)
+            write([&](std::size_t n, int) { return pattern_of(batch.numbers[n], links[n], other); });
         else if (setup.variant().arrangement == Arrangement::nproma)
-            writer_of(table).write(batch.numbers, [&](std::size_t n, int column) {
-                return column % 2 == 0 ? links[n].numbers[column / 2] % nproma : links[n].numbers[column / 2] / nproma;
-            });
+            write([&](std::size_t n, int column) { return part(links[n].numbers[column / 2], column % 2 == 0); });
         else
-            writer_of(table).write(batch.numbers, [&](std::size_t n, int slot) { return links[n].numbers[slot]; });
-        if (setup.choice.has_e2ecv)
-            writer_of(study).write(batch.numbers, [&](std::size_t n, int slot) {
-                return coefficients.layout.offset(batch.numbers[n], slot);
-            });
+            write([&](std::size_t n, int slot) { return first + links[n].numbers[slot]; });
     }
 
     /// Gives the number of patterns, or one more than fit.
@@ -202,24 +205,36 @@ private:
     std::map<mesh::Neighbours, Index> patterns_;
 };
 
-/// All but the fields that have no slots, for the points of its nest.
+/// All but the fields that halos are kept of, for the points of its nest.
 void fill_for_kernel(const Setup& setup, const Arrays& arrays, std::size_t nest, const Kernel& kernel, Tables& tables) {
-    std::vector<FieldView> views;
-    for (const Array& array : setup.arrays_of(setup.nests()[nest].location, kernel)) views.push_back(arrays[array]);
-    const auto others = std::span(views).subspan(kernel.fields.size() + kernel.gathers.size());
-    fill_per_level(setup, kernel.formula, others[2]);
+    using Kind = Argument::Kind;
+    std::vector<Array> all;
+    FieldView of_study;
+    for (const Argument& argument : kernel.arguments) {
+        const Array& array = all.emplace_back(setup.array_of(setup.nests()[nest].location, kernel, argument));
+        if (!array.location) fill_per_level(setup, kernel.formula, argument.presets, arrays[array]);
+        if (argument.kind == (setup.choice.has_e2ecv ? Kind::coefficients : Kind::patterns) && argument.slot == 0)
+            of_study = arrays[array];
+    }
 
     const auto fill_batch = [&](const mesh::Batch& batch, const mesh::IndexSpace::LinksOf& links_of) {
         Filling filling(setup, kernel, batch, links_of);
-        for (const int n : {0, 1}) filling.coefficients(kernel.formula.coefficients[n], others[n]);
-        for (std::size_t n = 0; n < kernel.gathers.size(); ++n)
-            if (const FieldView& table = views[kernel.fields.size() + n]; table.bytes() > 0)
-                tables.fill(setup, batch, filling.links(*kernel.gathers[n].connectivity), table, others[0], others[3]);
-        for (std::size_t n = 0; n < kernel.fields.size(); ++n) {
-            if (setup.variable(kernel.fields[n].variable).shape.slots == nullptr) continue;
-            const FieldPoints points(views[n], batch.numbers);
-            for (Index level = 0; level < setup.levels(); ++level)
-                points.write(level, filling.input(kernel.fields[n].variable, kernel.fields[n].slot, level));
+        for (std::size_t n = 0; n < all.size(); ++n) {
+            const Argument& argument = kernel.arguments[n];
+            const FieldView& view = arrays[all[n]];
+            if (!all[n].location || view.bytes() == 0) continue;
+            if (argument.is_table() || argument.kind == Kind::e2ecv)
+                tables.fill(setup, batch, filling.links(*argument.gather.connectivity), argument.kind, view, of_study);
+            if (!argument.presets.empty()) filling.by_point(argument.presets, view);
+            if (argument.kind != Kind::field) continue;
+            // A user's kernel may take an input that the program has among its coefficients.
+            const Variable& own = setup.variable(argument.variable);
+            if (own.is_computed() || all[n].location != setup.nests()[nest].location ||
+                (own.shape.slots == nullptr && !setup.own))
+                continue;
+            const FieldPoints points(view, batch.numbers);
+            for (Index level = 0; level < setup.levels_of(argument.variable); ++level)
+                points.write(level, filling.input(argument.variable, argument.slot, level));
         }
     };
     const bool compact = setup.wanted.problem.field_file.empty();
@@ -261,52 +276,53 @@ Array Setup::field(std::size_t n) const {
             location};
 }
 
-std::vector<Array> Setup::arrays_of(Location location, const Kernel& kernel) const {
+Array Setup::array_of(Location location, const Kernel& kernel, const Argument& argument) const {
+    using Kind = Argument::Kind;
     const mesh::Storage& storage = space.storage;
     const auto order_of = [&](const mesh::Connectivity* table) {
         return is_sorted_for(*this, kernel, table) ? table->name : "";
     };
-    std::vector<Array> all;
-    for (const auto& [n, slot, is_gathered] : kernel.fields) {
-        Array& array = all.emplace_back(field(n));
+    if (argument.kind == Kind::field) {
+        const std::size_t n = argument.variable;
+        Array array = field(n);
         if (const mesh::Connectivity* slots = variable(n).shape.slots)
-            array.key += fmt::format(" slot {} {}", slot, order_of(language::table_slot(*slots, 1).first));
-        if (is_in_ring(n))
-            array = {array.key + " ring",
-                     {array.shape.type, kfirst_layout(space.threads * ring(array.location.value()).size, levels_of(n))},
-                     {}};
+            array.key += fmt::format(" slot {} {}", argument.slot, order_of(language::table_slot(*slots, 1).first));
+        if (!is_in_ring(n)) return array;
+        return {array.key + " ring",
+                {array.shape.type, kfirst_layout(space.threads * ring(array.location.value()).size, levels_of(n))},
+                {}};
     }
 
-    const bool is_compressed = variant().access == Access::compressed;
-    const ValueType entry = choice.has_long_indices ? ValueType::int64 : ValueType::int32;
+    const ValueType type = argument.type(program->program, choice);
+    const Index points = sizes[location];
+    if (argument.kind >= Kind::table && argument.kind <= Kind::e2ecv) {
+        const mesh::Connectivity* table = argument.gather.connectivity;
+        const Index slots = choice.has_tables() ? table->slots : 0;
+        if (argument.kind == Kind::patterns)
+            return {"patterns", {type, kfirst_layout(std::min(points, most_patterns), slots)}, {}};
+        Layout layout = storage.layout(points, slots);
+        if (argument.kind == Kind::index || argument.kind == Kind::block)
+            layout = blocked_layout(points, slots, round_up(points, storage.nproma));
+        else if (argument.kind == Kind::table &&
+                 (variant().access == Access::compressed || storage.arrangement == Arrangement::nproma))
+            layout = storage.layout(points, variant().access == Access::compressed ? 1 : 2 * slots);
+        return {fmt::format("table {} {}", label_of(program->program, argument), order_of(table)),
+                {type, layout},
+                location};
+    }
+
+    const Index rows = std::max(argument.rows, std::ssize(argument.presets));
+    const std::string key = fmt::format("presets {} {} {} {}", static_cast<int>(argument.kind), argument.variable,
+                                        argument.slot, kernel.formula.digest_of(argument.presets));
+    if (argument.kind == Kind::per_level ||
+        (argument.kind == Kind::constant && !variable(argument.variable).shape.location))
+        return {key, {type, kfirst_layout(rows, levels())}, {}};
     std::string orders;
-    int slots = 0;
-    for (const auto& [table, is_in_ring] : kernel.gathers) {
-        slots = kernel.sources[0].empty() ? 0 : table->slots;
-        const Index entries = is_compressed ? 1 : storage.arrangement == Arrangement::nproma ? 2 * slots : slots;
-        all.push_back({fmt::format("table {} {}", table->name, order_of(table)),
-                       {is_compressed ? ValueType::uint16 : entry, storage.layout(sizes[location], entries)},
-                       location});
-        orders += order_of(table);
-    }
-    for (const int n : {0, 1}) {
-        const std::vector<int>& presets = kernel.formula.coefficients[n];
-        all.push_back(
-            {fmt::format("coefficients {} {} {} {}", n, name_of(location), kernel.formula.digest_of(presets), orders),
-             {n == 0 ? types().wp : ValueType::float32,
-              storage.coefficient_layout(sizes[location], std::ssize(presets))},
-             location});
-    }
-    all.push_back({fmt::format("per level {}", kernel.formula.digest_of(kernel.formula.per_level)),
-                   {types().wp, kfirst_layout(std::ssize(kernel.formula.per_level), levels())},
-                   {}});
-    if (is_compressed)
-        all.push_back({"patterns", {entry, kfirst_layout(std::min(sizes[location], most_patterns), slots)}, {}});
-    else
-        all.push_back({"table of coefficients",
-                       {entry, storage.layout(sizes[location], choice.has_e2ecv ? slots : 0)},
-                       location});
-    return all;
+    for (const mesh::Connectivity* table : kernel.formula.gathers) orders += order_of(table);
+    return {fmt::format("{} {} {}", key, name_of(location), orders),
+            {type, argument.kind == Kind::coefficients ? storage.coefficient_layout(points, rows)
+                                                       : storage.layout(points, rows)},
+            location};
 }
 
 std::vector<Array> Setup::arrays() const {
@@ -317,7 +333,7 @@ std::vector<Array> Setup::arrays() const {
     };
     for (std::size_t nest = 0; nest < nests().size(); ++nest)
         for (const Kernel& kernel : (*kernels)[nest])
-            std::ranges::for_each(arrays_of(nests()[nest].location, kernel), add);
+            for (const Argument& argument : kernel.arguments) add(array_of(nests()[nest].location, kernel, argument));
     // On this grid, no kernel may need all that some other grid does.
     for (const auto& [n, region] : extents.of_field)
         if (variable(n).shape.is_field() && !is_in_ring(n)) add(field(n));

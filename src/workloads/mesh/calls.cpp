@@ -11,18 +11,19 @@ namespace {
 Call::Bound bound_of(const Setup& setup, const Arrays& arrays, std::size_t nest, std::size_t loop,
                      const Placement& place) {
     const language::Nest& own = setup.nests()[nest];
-    Call::Bound bound{};
-    for (const Array& array : setup.arrays_of(own.location, (*setup.kernels)[nest][loop]))
-        bound.arrays.push_back(place(arrays[array]));
+    const Kernel& kernel = (*setup.kernels)[nest][loop];
+    Call::Bound bound{{}, {}, nest};
+    for (const Argument& argument : kernel.arguments)
+        bound.arrays.push_back(place(arrays[setup.array_of(own.location, kernel, argument)]));
     kernel::Arguments& arguments = bound.arguments;
     arguments.levels = setup.levels();
     for (std::size_t n = 0; n < locations.size(); ++n)
-        arguments.level_strides[n] = setup.space.storage.layout(setup.sizes[locations[n]], 1).level_stride;
+        arguments.sizes[n] = setup.space.storage.layout(setup.sizes[locations[n]], 1).size();
     arguments.nproma = setup.space.storage.nproma;
     arguments.prefetch = setup.prefetch;
     // What is read again within a block must stay in the cache.
     arguments.streams =
-        setup.streams && std::ranges::none_of(own.loops[loop].stores, [&](std::size_t stored) {
+        setup.streams && std::ranges::none_of(kernel.stores, [&](std::size_t stored) {
             return setup.is_in_ring(stored) || std::ranges::any_of(own.loops, [&](const language::Loop& any) {
                        return contains(any.loads, stored, &language::Read::variable);
                    });
@@ -41,10 +42,29 @@ Call call_on(kernel::Function* function, std::shared_ptr<const Call::Bound> boun
     const auto neighbours = std::make_shared<std::vector<Index>>();
     for (const mesh::StridedRun& run : runs)
         neighbours->insert(neighbours->end(), run.neighbours.begin(), run.neighbours.end());
-    Call call{function, std::move(bound), {}, neighbours};
+    std::vector<kernel::Run> own;
     const Index* next = neighbours->data();
     for (const mesh::StridedRun& run : runs)
-        call.runs.push_back({run.points.begin, run.points.end, std::exchange(next, next + run.neighbours.size())});
+        own.push_back({run.points.begin, run.points.end, std::exchange(next, next + run.neighbours.size())});
+    return {function, std::move(bound), std::move(own), neighbours};
+}
+
+/// Fortran takes a column of numbers from 1 for each run, or in ICON's layout for each block.
+Call in_fortran(const Setup& setup, Call call) {
+    const Index neighbours = std::ssize(*call.neighbours) / call.count;
+    const Index nproma = setup.space.storage.nproma;
+    const auto add = [&](Index number) { call.ranges.push_back(static_cast<std::int32_t>(number + 1)); };
+    for (const auto& [begin, end, first] : call.runs) {
+        if (!setup.choice.is_as_in_icon()) {
+            std::ranges::for_each(std::array{begin, end - 1}, add);
+            std::for_each_n(first, neighbours, add);
+            continue;
+        }
+        for (Index start = begin / nproma * nproma; start < end; start += nproma)
+            std::ranges::for_each(
+                std::array{start / nproma, std::max(begin, start) - start, std::min(end - start, nproma) - 1}, add);
+    }
+    if (setup.choice.is_as_in_icon()) call.count = std::ssize(call.ranges) / 3;
     return call;
 }
 
@@ -58,7 +78,7 @@ std::vector<mesh::StridedRun> runs_for(const Kernel& kernel, const std::vector<c
     for (mesh::StridedRun& run : runs) {
         const std::vector<Index> given = std::exchange(run.neighbours, {});
         for (std::size_t first = 0; first < given.size(); first += all)
-            for (const Kernel::Gather& gather : kernel.gathers)
+            for (const codegen::Gather& gather : kernel.gathers)
                 std::copy_n(&given[first + starts.at(gather.connectivity)], gather.connectivity->slots,
                             std::back_inserter(run.neighbours));
     }
@@ -75,6 +95,19 @@ std::vector<mesh::CacheBlock> pieces_of(const Setup& setup, const mesh::CacheBlo
         for (Index first = rows.begin / size * size; first < rows.end; first += size)
             pieces.push_back({{}, {{std::max(first, rows.begin), std::min(first + size, rows.end)}}});
     return pieces;
+}
+
+/// Of all threads. Where two of them meet, they make one row again.
+mesh::CacheBlock all_rows_of(const std::vector<std::vector<mesh::CacheBlock>>& blocks) {
+    mesh::CacheBlock all;
+    for (const auto& of_thread : blocks)
+        for (const mesh::CacheBlock& block : of_thread)
+            for (const Range row : block.rows)
+                if (!all.rows.empty() && all.rows.back().end == row.begin)
+                    all.rows.back().end = row.end;
+                else
+                    all.rows.push_back(row);
+    return all;
 }
 
 /// On a tile, a GPU's block gets points of several rows, which share their neighbours. On lists it gets consecutive
@@ -103,7 +136,7 @@ Call gpu_call(const Setup& setup, const Arrays& arrays, std::size_t nest, const 
     for (std::size_t n = 0; n < locations.size(); ++n)
         arguments.row_strides[n] = tile->numbering(locations[n]).i_stride;
     std::vector<mesh::Gather> gathers;
-    for (const Kernel::Gather& gather : kernel.gathers)
+    for (const codegen::Gather& gather : kernel.gathers)
         gathers.push_back({gather.connectivity, tile->numbering(gather.connectivity->to)});
     std::vector<mesh::StridedRun> first_rows;
     mesh::add_runs({{patch.i.begin, patch.i.begin + 1}, patch.j}, target, gathers, first_rows);
@@ -137,7 +170,7 @@ public:
         : setup_(setup), arrays_(arrays), functions_(functions), tile_(*arrays.space().tile()), thread_(thread) {
         for (std::size_t nest = 0; nest < setup.nests().size(); ++nest) {
             auto& of_nest = bound_.emplace_back();
-            for (std::size_t loop = 0; loop < setup.nests()[nest].loops.size(); ++loop)
+            for (std::size_t loop = 0; loop < (*setup.kernels)[nest].size(); ++loop)
                 of_nest.push_back(bound_of(setup, arrays, nest, loop, &FieldView::data));
         }
         fetch_input_ahead();
@@ -165,8 +198,8 @@ private:
 
     /// The first stage may compute too little to hide the wait for its input, so a later one fetches that for it.
     void fetch_input_ahead() {
-        const auto& fields = setup_.kernels->front().front().fields;
-        const auto input = std::ranges::find_if(fields, [&](const Kernel::Field& any) {
+        const auto& fields = setup_.kernels->front().front().arguments;
+        const auto input = std::ranges::find_if(fields, [&](const Argument& any) {
             return any.is_gathered && column_of(any.variable) == setup_.levels() * bytes_of(setup_.types().wp);
         });
         if (input == fields.end() || setup_.prefetch_rows == 0) return;
@@ -178,6 +211,10 @@ private:
         const Index rows = setup_.fusion.leads.front() - setup_.fusion.leads[nest] + setup_.prefetch_rows;
         bound_[nest].back().arguments.upcoming = arrays_.field(input->variable).as<std::byte>() +
                                                  rows * tile_.numbering(location).i_stride * column_of(input->variable);
+    }
+
+    [[nodiscard]] bool is_own_ring(const Argument& argument) const {
+        return argument.kind == Argument::Kind::field && !argument.is_gathered && setup_.is_in_ring(argument.variable);
     }
 
     [[nodiscard]] Numbering ring_for(Location location, const mesh::Patch& block) const {
@@ -192,9 +229,8 @@ private:
         const Numbering& target = tile_.numbering(location);
         // Kernels have one numbering for coefficients and fields, so a ring is moved to where its row would be.
         Call::Bound bound = bound_[nest][loop];
-        for (std::size_t n = 0; n < kernel.fields.size(); ++n)
-            if (const std::size_t own = kernel.fields[n].variable;
-                setup_.is_in_ring(own) && !kernel.fields[n].is_gathered)
+        for (std::size_t n = 0; n < kernel.arguments.size(); ++n)
+            if (const std::size_t own = kernel.arguments[n].variable; is_own_ring(kernel.arguments[n]))
                 bound.arrays[n] = static_cast<std::byte*>(bound.arrays[n]) +
                                   (ring_for(location, block).at({i, 0}) - target.at({i, 0})) * column_of(own);
         std::vector<mesh::Gather> gathers;
@@ -205,12 +241,12 @@ private:
         mesh::add_runs({{i, i + 1}, patch_of(nest, block).j}, target, gathers, runs);
         calls.push_back(call_on(functions_.of_loop[nest][loop][1], shared(bound), runs));
 
-        for (std::size_t n = 0; n < kernel.fields.size() && block.i.contains(i); ++n) {
-            const std::size_t own = kernel.fields[n].variable;
-            if (!setup_.is_in_ring(own) || setup_.variable(own).role != language::Role::output ||
-                !contains(setup_.nests()[nest].loops[loop].stores, own))
+        for (std::size_t n = 0; n < kernel.arguments.size() && block.i.contains(i); ++n) {
+            const std::size_t own = kernel.arguments[n].variable;
+            if (!is_own_ring(kernel.arguments[n]) || setup_.variable(own).role != language::Role::output ||
+                !contains(kernel.stores, own))
                 continue;
-            Call::Bound copy{{}, {bound.arrays[n], arrays_.field(own).data}};
+            Call::Bound copy{{}, {bound.arrays[n], arrays_.field(own).data}, nest};
             copy.arguments.levels = column_of(own);
             calls.push_back(
                 {copy_columns, shared(copy), {{target.at({i, block.j.begin}), target.at({i, block.j.end}), nullptr}}});
@@ -286,11 +322,28 @@ Calls stage_calls(const Setup& setup, const Arrays& arrays, const Functions& fun
                 if (!rows.empty()) own.push_back(call_on(of_loop[loop][0], bound[loop], rows));
             }
         };
-        const auto blocks = arrays.space().blocks(setup.extents.of_nest[nest], portion, strided);
-        for (std::size_t thread = 0; thread < calls.size(); ++thread)
+        auto blocks = arrays.space().blocks(setup.extents.of_nest[nest], portion, strided);
+        if (setup.choice.is_as_in_icon()) blocks = {{all_rows_of(blocks)}};
+        const bool has_pieces = setup.nests()[nest].loops.size() > 1 && !setup.choice.is_as_in_icon();
+        for (std::size_t thread = 0; thread < blocks.size(); ++thread)
             for (const mesh::CacheBlock& block : blocks[thread])
-                for (const mesh::CacheBlock& piece : kernels.size() > 1 ? pieces_of(setup, block) : std::vector{block})
+                for (const mesh::CacheBlock& piece : has_pieces ? pieces_of(setup, block) : std::vector{block})
                     add(piece, calls[thread]);
+    }
+    if (setup.choice.file == codegen::Language::fortran)
+        for (std::vector<Call>& own : calls)
+            for (Call& call : own) call = in_fortran(setup, std::move(call));
+    return calls;
+}
+
+Calls preparing_calls(const Setup& setup, const Arrays& arrays, const Functions& functions) {
+    Calls calls(1);
+    for (std::size_t nest = 0; nest < functions.preparations.size(); ++nest) {
+        std::vector<mesh::StridedRun> rows;
+        for (const Range points : arrays.space().ranges(setup.extents.of_nest[nest])) rows.push_back({points, {}});
+        if (functions.preparations[nest] != nullptr)
+            calls.front().push_back(call_on(functions.preparations[nest],
+                                            shared(bound_of(setup, arrays, nest, 0, &FieldView::data)), rows));
     }
     return calls;
 }

@@ -73,8 +73,9 @@ struct Host {
             gathering += static_cast<double>(all);
             const Location location = setup.nests()[nest].location;
             for (const Kernel& kernel : (*setup.kernels)[nest])
-                for (const auto& [key, shape, on_points] : setup.arrays_of(location, kernel))
-                    if (key.starts_with("table"))
+                for (const Argument& argument : kernel.arguments)
+                    if (const auto [key, shape, on_points] = setup.array_of(location, kernel, argument);
+                        key.starts_with("table"))
                         tables[key] = std::max(tables[key], (setup.computed()[location] - in_runs) *
                                                                 shape.layout.levels * bytes_of(shape.type));
         }
@@ -83,7 +84,7 @@ struct Host {
         if (setup.variant().access == Access::compressed) details["patterns_per_rank"] = arrays->patterns();
         if (!setup.variant().has_strides()) return;
         strided = job.world.sum(is_listed_hybrid ? strided : gathering);
-        has_no_strides = strided == 0 && !setup.variant().is_fused;
+        has_no_strides = strided == 0 && !setup.variant().is_fused && !setup.own;
         if (setup.variant().access == Access::hybrid)
             details["strided_fraction"] = strided / std::max(job.world.sum(gathering), 1.0);
     }
@@ -100,10 +101,9 @@ class MeshInstance final : public StepInstance {
 public:
     MeshInstance(const machine::Job& job, Setup setup, Functions functions, const NamedStrategy& strategy)
         : host_(job, std::move(setup), std::move(functions)) {
+        if (host_.setup.own) job.world.together([&] { try_own_kernel(); });
         std::vector<Step> steps;
-        const bool is_fused = host_.setup.variant().is_fused;
-        for (std::size_t stage = 0; stage < (is_fused ? 1 : host_.setup.program->schedule.stages.size()); ++stage)
-            steps.push_back(step_of(stage, strategy));
+        for (std::size_t stage = 0; stage < stages(); ++stage) steps.push_back(step_of(stage, strategy));
         set_steps(std::move(steps), host_.setup.wanted.times_halo());
     }
 
@@ -124,21 +124,46 @@ private:
     void poison_results() override { host_.arrays->poison_results(); }
     harness::Verification compare_with_reference() override { return host_.verified(); }
 
-    [[nodiscard]] Work work_on(std::size_t stage, const mesh::Portion& portion) const {
+    [[nodiscard]] std::size_t stages() const {
+        return host_.setup.variant().is_fused ? 1 : host_.setup.program->schedule.stages.size();
+    }
+    [[nodiscard]] int threads() const { return host_.setup.choice.is_as_in_icon() ? 1 : host_.setup.space.threads; }
+
+    [[nodiscard]] Calls calls_on(std::size_t stage, const mesh::Portion& portion) const {
         const auto& [job, setup, functions, arrays, details, has_no_strides] = host_;
-        return [calls = setup.variant().is_fused
-                            ? fused_calls(setup, *arrays, functions, portion)
-                            : stage_calls(setup, *arrays, functions, stage, portion, &FieldView::data)](int thread) {
-            for (const Call& call : calls[thread])
-                call.function(call.bound->arguments, call.runs.data(), std::ssize(call.runs));
+        return setup.variant().is_fused ? fused_calls(setup, *arrays, functions, portion)
+                                        : stage_calls(setup, *arrays, functions, stage, portion, &FieldView::data);
+    }
+
+    [[nodiscard]] Work work_of(Calls all) const {
+        return [calls = std::move(all), own = host_.setup.own](int thread) noexcept {
+            const OwnKernel::Running running(own.get());
+            for (const Call& call : calls[thread]) call();
         };
+    }
+    [[nodiscard]] Work work_on(std::size_t stage, const mesh::Portion& portion) const {
+        return work_of(calls_on(stage, portion));
+    }
+
+    /// Its very first calls are watched, since what they change may never change again.
+    void try_own_kernel() const {
+        const Setup& setup = host_.setup;
+        setup.own->get_ready(setup.space.threads, setup.choice.is_as_in_icon());
+        const auto watch = [&](const Calls& calls, bool prepares) {
+            const auto work = [&] { machine::on_each_thread(prepares ? 1 : threads(), work_of(calls)); };
+            if (const auto fault = stray_write(setup, *host_.arrays, calls, prepares, work))
+                throw Error(ExitCode::wrong_result, fmt::format("{} fails verification: '{}' {}", setup.wanted.variant,
+                                                                setup.own->path, *fault));
+        };
+        watch(preparing_calls(setup, *host_.arrays, host_.functions), true);
+        for (std::size_t stage = 0; stage < stages(); ++stage) watch(calls_on(stage, {}), false);
     }
 
     [[nodiscard]] Step step_of(std::size_t stage, const NamedStrategy& strategy) const {
         const Setup& setup = host_.setup;
         const auto& before = setup.extents.before[stage];
         const auto& after = setup.extents.after[stage];
-        Step step{setup.variant().is_fused ? "fused" : setup.program->schedule.stages[stage], setup.space.threads, {}};
+        Step step{setup.variant().is_fused ? "fused" : setup.program->schedule.stages[stage], threads(), {}};
         // Set-up has filled the inputs' halos.
         if (setup.wanted.times_halo()) step.before = host_.exchanges(before, strategy);
         step.after = host_.exchanges(after, strategy);

@@ -9,11 +9,13 @@
 #include "mesh/domain/domain.hpp"
 #include "mesh/files/field_reader.hpp"
 #include "workloads/gpu.hpp"
+#include "workloads/mesh/own_file.hpp"
 
 // The parts of a mesh workload. workload.cpp plans a case as a `Setup`, from which instance.cpp builds the rest.
 namespace torusbench::workloads::on_mesh {
 
 using codegen::Access;
+using codegen::Argument;
 using codegen::Kernel;
 using codegen::MeshProgram;
 using codegen::MeshVariant;
@@ -45,6 +47,7 @@ private:
     const language::Program* program_;
     const mesh::Domain* domain_;
     RealTypes types_;
+    Index levels_;
     Seeded seeded_;
     std::shared_ptr<mesh::FieldReader> file_;
     std::map<std::size_t, mesh::NetcdfArray> arrays_;
@@ -97,6 +100,7 @@ struct Setup {
     Inputs inputs;
     mesh::SpaceChoice space;
 
+    std::shared_ptr<const OwnKernel> own = {}; ///< then each nest has one kernel
     Fusion fusion = {};
     bool streams = false;
     Bytes prefetch = 0;
@@ -106,7 +110,7 @@ struct Setup {
     [[nodiscard]] const MeshVariant& variant() const { return *choice.variant; }
     [[nodiscard]] const std::vector<language::Nest>& nests() const { return program->schedule.nests; }
     [[nodiscard]] const Variable& variable(std::size_t n) const { return program->program.variables[n]; }
-    [[nodiscard]] RealTypes types() const { return RealTypes(wanted.problem.precision); }
+    [[nodiscard]] RealTypes types() const { return choice.types(); }
     [[nodiscard]] Index levels() const { return wanted.problem.levels; }
     [[nodiscard]] Index levels_of(std::size_t n) const { return variable(n).shape.level ? levels() : 1; }
     [[nodiscard]] bool overlaps() const {
@@ -122,8 +126,8 @@ struct Setup {
     [[nodiscard]] Numbering ring(Location location) const;
     /// A variable's whole field, which is never a ring.
     [[nodiscard]] Array field(std::size_t n) const;
-    /// As the kernel takes them. Those that it does not use are empty.
-    [[nodiscard]] std::vector<Array> arrays_of(Location location, const Kernel& kernel) const;
+    /// It is empty if the kernel does not use it.
+    [[nodiscard]] Array array_of(Location location, const Kernel& kernel, const Argument& argument) const;
     [[nodiscard]] std::vector<Array> arrays() const;
     [[nodiscard]] std::vector<FieldShape> shapes() const;
 };
@@ -160,6 +164,7 @@ void write_field_file(const machine::Communicator& ranks, const std::string& pat
 /// The compiled kernels by nest and loop, with tables and with strides.
 struct Functions {
     std::vector<std::vector<std::array<kernel::Function*, 2>>> of_loop;
+    std::vector<kernel::Function*> preparations = {};   ///< by nest, of a user's kernel; each may be null
     std::vector<std::shared_ptr<const void>> libraries; ///< which hold them
 };
 
@@ -168,12 +173,20 @@ struct Call {
     struct Bound {
         kernel::Arguments arguments;
         std::vector<void*> arrays;
+        std::size_t nest = 0;
     };
 
     kernel::Function* function;
     std::shared_ptr<const Bound> bound;
     std::vector<kernel::Run> runs;
     std::shared_ptr<const std::vector<Index>> neighbours = {};
+    std::vector<std::int32_t> ranges = {}; ///< what Fortran takes in the place of the runs
+    Index count = std::ssize(runs);
+
+    void operator()() const {
+        function(bound->arguments, ranges.empty() ? runs.data() : reinterpret_cast<const kernel::Run*>(ranges.data()),
+                 count);
+    }
 };
 
 /// By thread.
@@ -187,6 +200,13 @@ Calls stage_calls(const Setup& setup, const Arrays& arrays, const Functions& fun
                   const mesh::Portion& portion, const Placement& place);
 /// All stages for a portion of the outputs, so that the intermediates stay in the cache.
 Calls fused_calls(const Setup& setup, const Arrays& arrays, const Functions& functions, const mesh::Portion& portion);
+
+/// Those that compute a user's kernel's coefficients.
+Calls preparing_calls(const Setup& setup, const Arrays& arrays, const Functions& functions);
+
+/// Runs `work`, which makes these calls of a user's kernel, and says what it wrote that it must not.
+std::optional<std::string> stray_write(const Setup& setup, const Arrays& arrays, const Calls& calls, bool prepares,
+                                       const std::function<void()>& work);
 
 /// Allocates and fills the arrays. `strategy` is the one to time, if the case times one. Collective.
 std::unique_ptr<harness::Instance> build_instance(const machine::Job& job, const Setup& setup, Functions functions,

@@ -67,6 +67,13 @@ void visit_presence(const language::Program& program, const mesh::Domain& domain
               {epsilon_of(ValueType::float64)}, visit);
 }
 
+/// Some Fortran compilers store true as -1.
+std::vector<double> computed_values(const Variable& output, const FieldPoints& points, Index level) {
+    std::vector<double> values = points.read(level);
+    if (output.shape.kind == language::Kind::boolean) std::ranges::replace(values, -1.0, 1.0);
+    return values;
+}
+
 template <class Value>
 std::vector<Value> where_present(const Row& row, const std::vector<Value>& values) {
     if (row.lacks.empty()) return values;
@@ -132,8 +139,8 @@ std::uint64_t digest_of_outputs(const Setup& setup, const Arrays& arrays) {
 
 Inputs::Inputs(const MeshProgram& program, const Problem& problem, const mesh::Domain& domain,
                std::shared_ptr<mesh::FieldReader> file)
-    : program_(&program.program), domain_(&domain), types_(problem.precision), seeded_(problem.seed),
-      file_(std::move(file)) {
+    : program_(&program.program), domain_(&domain), types_(problem.precision), levels_(problem.levels),
+      seeded_(problem.seed), file_(std::move(file)) {
     for (std::size_t n = 0; n < program_->variables.size() && file_; ++n)
         if (const Variable& own = program_->variables[n];
             contains(program.schedule.inputs, n) ||
@@ -181,13 +188,19 @@ std::vector<double> Inputs::read(std::size_t input, Index row, std::span<const I
                                 is_boolean ? "0 or 1" : fmt::format("a whole number within {}", limits::whole_number));
     } else {
         const Seeded seeded = seeded_.branch(own.name).branch(row);
-        std::ranges::transform(ids, values.begin(),
-                               [seeded, low = own.low, high = own.high + (is_whole ? 1 : 0)](Index id) {
-                                   return seeded.uniform(id, low, high);
-                               });
-        if (own.is_sign || is_whole)
-            for (double& value : values)
-                value = own.is_sign ? std::copysign(1.0, value) : std::min(std::floor(value), own.high);
+        const auto range_on = [&](Index level) {
+            const double most = is_whole ? static_cast<double>(limits::whole_number) : HUGE_VAL;
+            const double high = std::clamp(value_on_level(own.high, level, levels_), -most, most);
+            return std::pair(std::min(std::max(value_on_level(own.low, level, levels_), -most), high), high);
+        };
+        auto range = range_on(row / own.shape.slot_count());
+        for (std::size_t n = 0; n < ids.size(); ++n) {
+            if (!own.shape.location) range = range_on(ids[n]);
+            const double value = seeded.uniform(ids[n], range.first, range.second + (is_whole ? 1 : 0));
+            values[n] = own.is_sign ? std::copysign(1.0, value)
+                        : is_whole  ? std::floor(std::min(value, range.second))
+                                    : value;
+        }
     }
     if (own.type(types_) == ValueType::float32)
         for (double& value : values) value = static_cast<float>(value);
@@ -300,7 +313,7 @@ harness::Verification verify_outputs(const Setup& setup, const Arrays& arrays) {
                                                   setup.program->name, name_of(setup.wanted.problem.precision),
                                                   position(n));
                           const auto expected = setup.inputs.expected(output, level, batch.ids);
-                          comparison.add(where_present(row, computed.at(output).read(level)), exact,
+                          comparison.add(where_present(row, computed_values(own, computed.at(output), level)), exact,
                                          expected.empty() ? expected : where_present(row, expected), position);
                       });
         };
@@ -321,7 +334,7 @@ void write_field_file(const machine::Communicator& ranks, const std::string& pat
     std::vector<mesh::VariableDefinition> definitions;
     for (const std::size_t n : variables)
         definitions.push_back({setup.variable(n).name,
-                               setup.variable(n).type(setup.types()),
+                               setup.variable(n).type(RealTypes(setup.wanted.problem.precision)),
                                dimensions_of(setup.variable(n), domain.counts(), setup.levels()),
                                {{"_FillValue", mesh::netcdf_fill_value}}});
 
@@ -339,7 +352,7 @@ void write_field_file(const machine::Communicator& ranks, const std::string& pat
         const auto write = [&](const mesh::Batch& batch, const mesh::IndexSpace::LinksOf&) {
             const FieldPoints points(arrays.field(output), batch.numbers);
             const auto write_level = [&](std::size_t, Index level, const Row& row) {
-                std::vector<double> values = points.read(level);
+                std::vector<double> values = computed_values(setup.variable(output), points, level);
                 for (std::size_t n = 0; n < row.lacks.size(); ++n)
                     if (row.lacks[n] != 0) values[n] = mesh::netcdf_fill_value;
                 put(in_file, level, batch.ids, values);

@@ -10,6 +10,8 @@
 #include "workloads/halo/field_exchange.hpp"
 #include "workloads/mesh/setup.hpp"
 
+#include <filesystem>
+
 namespace torusbench::workloads::on_mesh {
 namespace {
 
@@ -267,20 +269,33 @@ std::optional<harness::Refusal> measure_memory(const Setup& setup, harness::Plan
     Index largest_entry = 0;
     for (std::size_t nest = 0; nest < setup.nests().size(); ++nest)
         for (const Kernel& kernel : (*setup.kernels)[nest])
-            for (const Kernel::Gather& gather : kernel.gathers) {
+            for (const codegen::Gather& gather : kernel.gathers) {
                 const Index own = setup.sizes[gather.connectivity->from];
-                const Index of_studies = setup.choice.has_e2ecv       ? own * std::ssize(kernel.formula.coefficients[0])
+                const Index of_studies = setup.choice.has_e2ecv
+                                             ? own * std::ranges::max(kernel.arguments, {}, &Argument::rows).rows
                                          : setup.variant().is_study() ? own
                                                                       : 0;
                 largest_entry = std::max({largest_entry, setup.sizes[gather.connectivity->to], of_studies});
             }
-    const bool has_32_bits =
-        setup.variant().is_on_gpu() || (!setup.variant().needs_lattice() && !setup.choice.has_long_indices);
+    const bool is_fortran = setup.choice.file == codegen::Language::fortran;
+    if (is_fortran) largest_entry = 2 * setup.sizes[Location::edge]; // with any padding
+    const bool has_32_bits = setup.variant().is_on_gpu() || is_fortran ||
+                             (!setup.variant().needs_lattice() && !setup.choice.has_long_indices);
     if (has_32_bits && largest_entry > limits::table_entries)
         return harness::Refusal{fmt::format(
             "a tile would take {} of memory, and has more points than its 32-bit table can number; use more ranks",
             format_bytes(plan.memory))};
     return halo_refusal(largest_halo);
+}
+
+codegen::KernelHeader header_for(const MeshProgram& program, const MeshVariant& variant, const Case& wanted,
+                                 const std::string& path) {
+    codegen::KernelHeader header{codegen::language_of(path), program.name, &variant, wanted.problem.precision};
+    // Overlap goes with a halo strategy, which is no part of a kernel.
+    for (const auto& [name, value] : wanted.parameters)
+        if (codegen::KernelHeader::is_fixed(name) || (contains(wanted.changed, name) && name != "overlap"))
+            header.settings[name] = to_text(value);
+    return header;
 }
 
 /// Plans the cases of one program, and keeps what they share.
@@ -300,11 +315,37 @@ public:
         return resources_->domains.get(job.world, problem, reach_, listed);
     }
 
-    harness::Planned plan(const MeshVariant& variant, const Case& wanted, const machine::Job& job) {
+    /// Of a user's file, which runs as the variant that it came from.
+    harness::Variant variant_of(const std::string& path, const machine::Job& job) {
+        const std::shared_ptr<OwnKernel> own = resources_->own_kernel(job.world, path);
+        const codegen::KernelHeader& header = own->header;
+        harness::Variant variant{own->name,
+                                 "",
+                                 {header.variant->name, header.variant->name, std::filesystem::path(path).filename()},
+                                 {},
+                                 {}};
+        variant.file = path;
+        job.world.together([&] {
+            variant.parameters = own->parameters_from(parameters_of(*header.variant, *program));
+            Kernels kernels;
+            for (const Kernel& routine : routines_of(header, *program, path)) kernels.push_back({routine});
+            own_kernels_[own.get()] = std::make_shared<const Kernels>(std::move(kernels));
+        });
+        own->compile(job);
+        variant.plan = [planner = shared_from_this(), own](const Case& wanted,
+                                                           const machine::Job& own_job) -> harness::Planned {
+            if (const auto refusal = own->refusal_of(wanted)) return *refusal;
+            return planner->plan(*own->header.variant, wanted, own_job, own);
+        };
+        return variant;
+    }
+
+    harness::Planned plan(const MeshVariant& variant, const Case& wanted, const machine::Job& job,
+                          const std::shared_ptr<const OwnKernel>& own = {}) {
         const auto gpu = variant.is_on_gpu() ? choose_gpu(job) : GpuChoice{};
         if (const auto* refusal = std::get_if<harness::Refusal>(&gpu)) return *refusal;
         if (const auto refusal = refusal_of(variant, wanted, *domain_of(wanted.problem, job))) return *refusal;
-        Setup setup = setup_of(variant, wanted, job);
+        Setup setup = setup_of(variant, wanted, job, own);
 
         harness::Plan plan;
         plan.traffic = traffic_of(*program, wanted.problem, setup.computed(), setup.presence.get());
@@ -327,6 +368,10 @@ public:
         if (const auto refusal = measure_memory(setup, plan)) return *refusal;
 
         if (device != nullptr) return on_gpu(job, setup, std::get<GpuChoice>(gpu), std::move(plan));
+        if (!own)
+            plan.source = [program = program, &variant, wanted](const std::string& path) {
+                return kernel_file(*program, header_for(*program, variant, wanted, path));
+            };
         plan.build = [planner = shared_from_this(), &job, setup,
                       strategy = halo::strategy_of(wanted, resources_->strategies)] {
             return build_instance(job, setup, planner->functions_of(job, setup, nullptr), strategy);
@@ -351,7 +396,8 @@ private:
         return known = std::make_shared<const Kernels>(std::move(all));
     }
 
-    Setup setup_of(const MeshVariant& variant, const Case& wanted, const machine::Job& job) {
+    Setup setup_of(const MeshVariant& variant, const Case& wanted, const machine::Job& job,
+                   const std::shared_ptr<const OwnKernel>& own) {
         const Problem& problem = wanted.problem;
         const PointOrder order =
             order_in(wanted).value_or(mesh::usual_order(variant.arrangement, domain_of(problem, job)->is_lattice()));
@@ -362,7 +408,8 @@ private:
                                            domain->has_lattice_slots(),
                                            is_set_to(wanted, "loop_exchange", Index{1}),
                                            is_set_to(wanted, "index_bits", Index{64}),
-                                           is_set_to(wanted, "e2ecv", "table")};
+                                           is_set_to(wanted, "e2ecv", "table"),
+                                           own ? std::optional(own->header.language) : std::nullopt};
         const Exchanging exchanging = variant.is_fused      ? Exchanging::only_inputs
                                       : wanted.times_halo() ? Exchanging::in_each_call
                                                             : Exchanging::once;
@@ -383,7 +430,7 @@ private:
             return Setup{wanted,
                          program,
                          choice,
-                         kernels_of(choice),
+                         own ? own_kernels_.at(own.get()) : kernels_of(choice),
                          extents,
                          domain,
                          presence,
@@ -398,6 +445,7 @@ private:
                           .seed = problem.seed,
                           .wraps = variant.access == Access::periodic,
                           .skipped = presence->skipped},
+                         own,
                          variant.is_fused ? fusion_of(*program, extents) : Fusion{}};
         });
     }
@@ -429,6 +477,11 @@ private:
             plan.details["program"] = join(program->program.lines, "\n");
             plan.digests["workload"] = mesh::digest_of_text(to_text(plan.details["program"]));
         }
+        if (setup.own) {
+            plan.is_users_code = true;
+            plan.details.insert({{"kernel", setup.own->path}, {"compiler", setup.own->command}});
+            plan.digests["kernel"] = setup.own->digest;
+        }
         for (const auto& of_nest : *setup.kernels)
             for (const Kernel& kernel : of_nest)
                 for (const std::string& source : kernel.sources) {
@@ -440,6 +493,16 @@ private:
 
     Functions functions_of(const machine::Job& job, const Setup& setup, const gpu::Device* device) {
         Functions functions;
+        if (setup.own) {
+            job.world.together([&] {
+                for (const auto& of_nest : *setup.kernels) {
+                    const auto entries = setup.own->entries_of(functions.of_loop.size(), of_nest.front());
+                    functions.of_loop.push_back({{entries[0], entries[1] != nullptr ? entries[1] : entries[0]}});
+                    functions.preparations.push_back(entries[2]);
+                }
+            });
+            return functions;
+        }
         const auto function_of = [&](const std::string& source) -> kernel::Function* {
             if (kernel::Function* known = built_in(source, device); known != nullptr || source.empty()) return known;
             const auto library =
@@ -482,6 +545,7 @@ private:
     std::map<std::tuple<const MeshVariant*, Precision, mesh::Gaps, bool, bool, bool, bool>,
              std::shared_ptr<const Kernels>>
         kernels_;
+    std::map<const OwnKernel*, std::shared_ptr<const Kernels>> own_kernels_;
     std::map<std::pair<const mesh::Domain*, Index>, std::shared_ptr<const Presence>> presences_;
     std::map<const mesh::Domain*, std::shared_ptr<Passed>> passed_;
 };
@@ -531,6 +595,9 @@ harness::Workload mesh_workload(codegen::MeshProgram program, const std::string&
     };
     workload.levels_in = [planner](const std::string& path) { return levels_in_field_file(*planner->program, path); };
     if (own.schedule.stages.size() > 1) workload.default_halo = halo::set_up_strategy().name;
+    workload.variant_in = [planner](const std::string& path, const machine::Job& job) {
+        return planner->variant_of(path, job);
+    };
     workload.is_mesh_program = true;
     return workload;
 }

@@ -85,7 +85,11 @@ harness::Planned plan_stencil(bool transformed, const Case& wanted, const machin
     plan.traffic = setup.traffic_of(volume_of(setup.domain.size()));
     plan.memory = Arena::bytes_for(setup.shapes()) + exchange_memory(halo, 1);
     plan.communicates = plan.consumes_input = plan.has_phases = wanted.times_halo();
-    plan.source = [setup] { return source_of(setup.design()); };
+    plan.source = [setup](const std::string& path) {
+        if (lower_case(path).ends_with(".f90"))
+            throw bad_input("a Cartesian stencil exists only in C++. Emit a .cpp file");
+        return source_of(setup.design());
+    };
     plan.build = [&job, setup, files, strategy] {
         const std::string source = source_of(setup.design()) + entry_of(setup.design());
         return build_stencil_instance(job, setup, files->libraries.library_of(job, source), strategy);

@@ -6,13 +6,19 @@
 #include "machine/activity.hpp"
 #include "results/terminal.hpp"
 
+#include <set>
+
 namespace torusbench::app {
 namespace {
 
 /// Some faults of a field file, a stencil or a kernel show only once a case runs, and must not cost an earlier result.
-void try_inputs(const machine::Job& job, const Options& options, const harness::Group& group) {
-    for (const harness::PlannedCase& planned : group.cases)
-        if (planned.plan.is_users_code) harness::build_verified(job, planned.plan, planned.planned.variant);
+void try_inputs(const machine::Job& job, const Options& options, const Study& study) {
+    std::set<std::string> tried;
+    for (const harness::Group& group : study.groups)
+        for (const harness::PlannedCase& planned : group.cases)
+            if (planned.plan.is_users_code && tried.insert(planned.plan.digests.at("kernel")).second)
+                harness::build_verified(job, planned.plan, planned.planned.variant);
+    const harness::Group& group = study.groups.front();
     if (options.fields.empty() && options.write_fields.empty() &&
         !group.cases.front().plan.details.contains("compiler"))
         return;
@@ -76,7 +82,7 @@ void prepare_measurement(const machine::Job& job, const Options& options, const 
     }
 
     machine::note_stop_signals();
-    if (!study.groups.empty()) try_inputs(job, options, study.groups.front());
+    if (!study.groups.empty()) try_inputs(job, options, study);
     if (!options.fields.empty()) require_room(); // TMPDIR, where it was unpacked, may be in memory
 }
 

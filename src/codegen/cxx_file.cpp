@@ -46,7 +46,7 @@ $calls    return 0;
 }
 )";
 
-/// Without the constants that nothing uses within their braces.
+/// Without the variables that nothing uses within their braces.
 std::string without_unused(const std::string& text) {
     Names lines;
     std::istringstream stream(text);
@@ -55,10 +55,9 @@ std::string without_unused(const std::string& text) {
         const std::string& line = lines[n];
         const std::size_t indent = line.find_first_not_of(' ');
         const std::size_t end = line.find(" = ");
-        if (end == std::string::npos || !line.ends_with(';') || find_word(line, "const") > end ||
-            line.find(" = ", end + 1) != std::string::npos)
-            continue;
         const std::size_t start = line.rfind(' ', end - 1) + 1;
+        if (end == std::string::npos || !line.ends_with(';') || start <= indent || line.find_first_of("([") < end)
+            continue;
         bool is_used = false;
         for (std::size_t later = n + 1;
              !is_used && later < lines.size() && lines[later].find_first_not_of(' ') >= indent; ++later)
@@ -87,9 +86,12 @@ std::string defined_by(const std::string& paragraph) {
 std::string helpers_for(std::string code, bool has_vectors) {
     Names paragraphs{""};
     std::istringstream stream(prelude("functions") + (has_vectors ? prelude("vectors") : ""));
-    for (std::string line; std::getline(stream, line);) {
-        if (line.empty() || line.starts_with("TORUSBENCH_BY_LANE(")) paragraphs.emplace_back();
-        if (!line.empty() && !line.starts_with("// NOLINT")) paragraphs.back() += line + "\n";
+    bool follows_blank = false;
+    for (std::string line; std::getline(stream, line); follows_blank = line.empty()) {
+        if (line.empty() || line.starts_with("// NOLINT")) continue;
+        const bool is_in_class = line.starts_with(' ') || line == "private:";
+        if (!is_in_class && (follows_blank || line.starts_with("TORUSBENCH_BY_LANE("))) paragraphs.emplace_back();
+        paragraphs.back() += (is_in_class && follows_blank ? "\n" : "") + line + "\n";
     }
     Names kept;
     for (auto paragraph = paragraphs.rbegin(); paragraph != paragraphs.rend(); ++paragraph) {

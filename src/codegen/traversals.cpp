@@ -57,7 +57,7 @@ $body
 })";
 
 constexpr auto levels_inside_text = R"(
-for (; p + $columns <= last; p += $columns) {
+for (; $columns) {
 $neighbours
 $hoisted
 $independent
@@ -73,7 +73,9 @@ constexpr auto kfirst_text = R"(
 [[gnu::noinline]] void columns(const Arguments& arguments, const Run* run) {
 $opening
 const Index last = run->end;
-Index p = run->begin, kind = 0, vertex = 0;
+Index p = run->begin;
+Index kind = 0;
+Index vertex = 0;
 $loops
 }
 
@@ -154,10 +156,12 @@ const bool is_bare = !streams && ahead == 0 && upcoming == nullptr;
 const Index run_start = run->begin * levels;
 const Index last = run->end;
 $unfinished
-Index kind = 0, vertex = 0;
+Index kind = 0;
+Index vertex = 0;
 for (Index p = run->begin; p < last; ++p) {
 $neighbours
-const Index start = p * levels, end = start + levels;
+const Index start = p * levels;
+const Index end = start + levels;
 Index at = start & -lanes;
 $columns
 $hoisted
@@ -479,7 +483,7 @@ private:
             if (is(Arrangement::nproma)) {
                 const int entries = 2 * kernel_.gathers[gather].connectivity->slots;
                 lines += fmt::format(
-                    "const Index i{0} = {1}[{2}], b{0} = {1}[{3}];\n"
+                    "const Index i{0} = {1}[{2}];\nconst Index b{0} = {1}[{3}];\n"
                     "const Index n{0} = i{0} + b{0} * nproma;\nconst Index a{0} = i{0} + b{0} * nproma * levels;\n",
                     name, table(gather), by_point(Index{2} * slot, entries), by_point(Index{2} * slot + 1, entries));
                 continue;
@@ -713,10 +717,12 @@ private:
     [[nodiscard]] std::string with_levels_inside() const {
         Body body = body_for(Copies::levels, &Term::on_level);
         const std::string hoisted = body.hoisted();
-        return text(levels_inside_text, {{"columns", has_columns_in_lanes_ ? "lanes_of<Real>" : "1"},
-                                         {"hoisted", hoisted},
-                                         {"independent", loop_.sweep == 0 ? "TORUSBENCH_INDEPENDENT" : ""},
-                                         {"body", computed_and_stored(body, Copies::levels, 1)}});
+        return text(
+            levels_inside_text,
+            {{"columns", has_columns_in_lanes_ ? "p + lanes_of<Real> <= last; p += lanes_of<Real>" : "p < last; ++p"},
+             {"hoisted", hoisted},
+             {"independent", loop_.sweep == 0 ? "TORUSBENCH_INDEPENDENT" : ""},
+             {"body", computed_and_stored(body, Copies::levels, 1)}});
     }
 
     [[nodiscard]] std::string ifirst() const { return with_points_inside(ifirst_text); }

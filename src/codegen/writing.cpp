@@ -33,8 +33,12 @@ std::size_t break_in(const std::string& line, std::size_t width) {
     for (std::size_t n = indent + 6; n < width && n + 1 < line.size(); ++n) {
         depth += line[n - 1] == '(' || line[n - 1] == '[' ? 1 : line[n - 1] == ')' || line[n - 1] == ']' ? -1 : 0;
         if (line[n] != ' ' && line[n - 1] != ',') continue;
-        const bool is_usual = line[n] == ' ' && (line[n - 1] == ',' || line[n + 1] == '+' || line[n + 1] == '-');
-        const Index score = 10'000 - 2 * depth + (is_usual ? 1 : line[n] == ' ' ? 0 : -20) - (3 * n < width ? 1000 : 0);
+        const auto precedes = [&](std::string_view signs) { return signs.find(line[n + 1]) != std::string_view::npos; };
+        const Index place = line[n] != ' '                         ? -20
+                            : line[n - 1] == ',' || precedes("+-") ? 1
+                            : precedes("*/&|.")                    ? 0
+                                                                   : -3;
+        const Index score = 10'000 - 2 * depth + place - (3 * n < width ? 1000 : 0);
         best = std::max(best, {score, n});
     }
     return best.second;

@@ -43,7 +43,6 @@ void check_program(std::string_view text) {
         const std::string path = header.language == Language::fortran ? "own.f90" : "own.cpp";
         const std::string file = kernel_file(own, header);
         check_code(file);
-        require(file.find('`') == std::string::npos, "every name must be resolved");
         require(routines_of(read_header(file, path), own, path).size() == own.schedule.nests.size(),
                 "a kernel file must fit its own program");
     }

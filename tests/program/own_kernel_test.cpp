@@ -31,7 +31,9 @@ struct OwnKernels : Program {
     [[nodiscard]] Outcome outcome_of(const std::string& file, const std::string& text, const std::string& options = "",
                                      const Names& wrapper = {}) const {
         write_file(folder / file, text);
-        return run(common + "--kernel " + file + " --output result.jsonl --overwrite " + options, 1, wrapper);
+        return run(common + "--kernel " + file + " --output result.jsonl --overwrite" + (options.empty() ? "" : " ") +
+                       options,
+                   1, wrapper);
     }
 
     std::string common = "--workload own.stencil --tile 8x9 --levels 5 --samples 2 --cache warm ";
@@ -88,7 +90,7 @@ TEST_CASE_METHOD(OwnKernels, "a kernel that writes where it must not is caught, 
     const std::string text = emit("mine.cpp", "--variant unstructured-kfirst");
     write_file(folder / "result.jsonl", "earlier");
     for (const auto& [statement, message] : std::vector<std::pair<std::string, std::string>>{
-             {"const_cast<double*>(arguments.x)[3] = 0;", "'mine.cpp' changes x, which it may only read"},
+             {"const_cast<double*>(arguments.x)[3] = 7;", "'mine.cpp' changes x, which it may only read"},
              {"const_cast<int*>(arguments.c2e)[0] += 1;", "changes C2E,"},
              {"arguments.y[0] = 0;", "writes y at a point that it is not given"},
              {"arguments.y[-1] = 0;", "before the start of y"},

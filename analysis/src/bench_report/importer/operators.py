@@ -128,7 +128,10 @@ class _Run:
     def called(self, arguments: Sequence[Value], named: Mapping[str, Value]) -> Value:
         names = [str(parameter.id) for parameter in self.tree.definition.params]
         if not isinstance(self.tree, foast.ScanOperator):
-            return self.block(self.tree.definition.body.stmts, dict(zip(names, arguments, strict=False), **named))
+            scope = dict(zip(names, arguments, strict=False), **named)
+            for name, argument in scope.items():
+                self.name(argument, name)
+            return self.block(self.tree.definition.body.stmts, scope)
         scope = dict(zip(names[1:], arguments, strict=False), **named)
         shape = Shape()
         for argument in leaves(scope):
@@ -278,7 +281,7 @@ class _Run:
             return _Shift(None, typing.cast(Any, left + (int(by) if by == int(by) else by)).offset)
         are_whole = left.kind == right.kind == "integer"
         if op == "BIT_XOR" and left.kind == "boolean":
-            return self.compared("!=", left, right)
+            return graph.apply("where", left, graph.apply("not", right), right)
         if op in ("FLOOR_DIV", "MOD") and are_whole:
             # Below 0, the embedded back end rounds down and the compiled ones towards 0.
             if not (right.known or 0) > 0 or not (left.op == "abs" or (left.known or 0) > 0):
@@ -300,10 +303,7 @@ class _Run:
     def compared(self, sign: str, *sides: Value) -> Node:
         graph = self.graph
         left, right = (graph.index(_location_of(own)) if isinstance(own, common.Dimension) else own for own in sides)
-        if left.kind != "boolean" or sign not in ("==", "!="):
-            return graph.apply(sign, left, right)
-        outcomes = right, graph.apply("not", right)
-        return graph.apply("where", left, *(outcomes if sign == "==" else outcomes[::-1]))
+        return graph.apply(sign, left, right)
 
     def shifted(self, field: Node, offset: Value) -> Node:
         shift = offset if isinstance(offset, _Shift) else self.shift_by(offset, None)
@@ -348,7 +348,7 @@ class _Run:
         if name in _REDUCTIONS:
             return graph.reduce(_REDUCTIONS[name], first, _connectivity_named(others[0].value))
         if name in ("where", "concat_where"):
-            return self.select(first, *others)
+            return _each(lambda a, b: graph.apply("where", first, a, b), *others)
         if name in ("floor", "ceil", "trunc"):
             rounded = {"ceil": graph.rounded_up, "trunc": graph.rounded_to_zero}.get(name)
             return graph.cast(rounded(first) if rounded else graph.apply(name, first), "real", first.is_vp)

@@ -1,6 +1,7 @@
 #include "codegen/body.hpp"
 
 #include "base/index.hpp"
+#include "base/limits.hpp"
 
 #include <cctype>
 #include <cmath>
@@ -52,6 +53,19 @@ Body::Body(const language::Formula& formula, Spelling spelling)
         std::ranges::stable_sort(order_, {}, [&](int n) { return last_load[n]; });
     else
         put_gathers_first();
+
+    constexpr std::size_t most_conditions = 3; // each doubles the loops
+    for (const int n : order_)
+        if (const int condition = terms_[n].operands[0];
+            terms_[n].op == Op::where && !terms_[n].is_preset() && varies(n) && spelling_.varies == &Term::on_point &&
+            !varies(condition) && level_conditions_.size() < most_conditions)
+            add_once(level_conditions_, condition);
+}
+
+Names Body::level_conditions() {
+    Names conditions;
+    for (const int condition : level_conditions_) conditions.push_back(condition_of(condition, 0));
+    return conditions;
 }
 
 /// As ICON's loops have it. A point's own values would otherwise wait in registers, or be loaded twice.
@@ -129,14 +143,17 @@ std::string Body::written_out(int n, int copy) {
     const Term& term = terms_[n];
     if (term.op == Op::number) return literal(term.number);
     if (is_leaf(term))
-        return spelling_.leaf(n, copy, term.op == Op::read_at_level ? value_of(term.operands[0], copy) : "");
+        return spelling_.leaf(n, copy, term.op == Op::read_at_level ? level_of(term.operands[0], copy) : "");
     Names operands;
     for (const int operand : term.used()) {
         const bool takes_condition = is_logical(term.op) || (term.op == Op::where && operands.empty());
         operands.push_back(takes_condition ? condition_of(operand, copy) : value_of(operand, copy));
     }
     const Term& first = terms_[term.operands[0]];
-    const bool blends = term.op == Op::where && !spelling_.is_vector && (first.on_field || first.on_input);
+    const bool may_branch = spelling_.varies == &Term::on_point && !first.on_point
+                                ? contains(level_conditions_, term.operands[0])
+                                : !first.on_field && !first.on_input;
+    const bool blends = term.op == Op::where && !spelling_.is_vector && !may_branch;
     const std::string_view sign = blends ? "blend" : operator_of(term.op).in_cxx;
     if (std::isalpha(sign.front()) != 0) return fmt::format("{}({})", sign, join(operands));
     // a + (b + c) rounds otherwise than a + b + c, and C++ would read -- as one operator.
@@ -164,6 +181,27 @@ std::string Body::text_of(int term, int copy) {
 std::string Body::value_of(int term, int copy) {
     const std::string text = text_of(term, copy);
     return is_mask(term) ? fmt::format("where({}, {}, {})", text, literal(1), literal(0)) : text;
+}
+
+std::string Body::level_of(int term, int copy) {
+    constexpr std::size_t most_parts = 8; // which cannot overflow
+    std::vector<std::pair<int, bool>> parts{{term, true}};
+    for (std::size_t n = 0; n < parts.size();) {
+        const auto [part, is_added] = parts[n];
+        const Term& own = terms_[part];
+        if (spelling_.is_vector || parts.size() > most_parts) return value_of(term, copy);
+        if (own.op == Op::level || own.is_whole || (own.op == Op::number && std::abs(own.number) <= limits::levels)) {
+            ++n;
+            continue;
+        }
+        if (own.is_preset() || (own.op != Op::add && own.op != Op::subtract)) return value_of(term, copy);
+        parts[n].first = own.operands[0];
+        parts.emplace_back(own.operands[1], is_added == (own.op == Op::add));
+    }
+    std::string sum;
+    for (const auto& [part, is_added] : parts)
+        sum += fmt::format("{}int({})", sum.empty() ? "" : is_added ? " + " : " - ", value_of(part, copy));
+    return sum;
 }
 
 std::string Body::condition_of(int term, int copy) {

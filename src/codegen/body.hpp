@@ -26,6 +26,9 @@ public:
 
     /// The statements for what does not vary, to stand before the loop.
     std::string hoisted();
+    /// Of a plain loop over points: the conditions that are the same all along it, and that it branches on. After
+    /// `hoisted`.
+    Names level_conditions();
     /// The other statements, for these copies. What they leave to be stored is then in `result`.
     std::string statements(Range copies);
     [[nodiscard]] std::string result(int term, int copy) const { return names_.at(key_of(term, copy)); }
@@ -47,6 +50,8 @@ private:
     std::string written_out(int n, int copy);
     std::string text_of(int term, int copy);
     std::string value_of(int term, int copy);
+    /// In integers, if it is a short sum of k and offsets. That spares a plain loop two conversions.
+    std::string level_of(int term, int copy);
     std::string condition_of(int term, int copy);
 
     const language::Formula& formula_;
@@ -54,6 +59,7 @@ private:
     Spelling spelling_;
     std::vector<int> order_;
     std::vector<bool> is_named_;
+    std::vector<int> level_conditions_;
     std::map<std::pair<int, int>, std::string> names_;
     std::string pending_;
 };

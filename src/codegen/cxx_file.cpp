@@ -76,7 +76,7 @@ std::string defined_by(const std::string& paragraph) {
         if (const std::size_t at = ("\n" + paragraph).find(start);
             at != std::string::npos && paragraph.find("#include") == std::string::npos)
             return word_after(at + start.size() - 1);
-    if (paragraph.starts_with("TORUSBENCH_BY_LANE(")) return word_after(paragraph.find('(') + 1);
+    if (paragraph.starts_with("TORUSBENCH_BY_")) return word_after(paragraph.find('(') + 1);
     const std::size_t function = paragraph.find("TORUSBENCH_FUNCTION ");
     if (function == std::string::npos) return "";
     return word_after(paragraph.rfind(' ', paragraph.find('(', function)) + 1);
@@ -90,7 +90,7 @@ std::string helpers_for(std::string code, bool has_vectors) {
     for (std::string line; std::getline(stream, line); follows_blank = line.empty()) {
         if (line.empty() || line.starts_with("// NOLINT")) continue;
         const bool is_in_class = line.starts_with(' ') || line == "private:";
-        if (!is_in_class && (follows_blank || line.starts_with("TORUSBENCH_BY_LANE("))) paragraphs.emplace_back();
+        if (!is_in_class && (follows_blank || line.starts_with("TORUSBENCH_BY_"))) paragraphs.emplace_back();
         paragraphs.back() += (is_in_class && follows_blank ? "\n" : "") + line + "\n";
     }
     Names kept;

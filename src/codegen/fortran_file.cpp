@@ -71,14 +71,16 @@ status = 0
 END FUNCTION $symbol
 )";
 
-constexpr auto blocks_text = R"(!$OMP PARALLEL DO PRIVATE($private) SCHEDULE(STATIC)
+constexpr auto blocks_text =
+    R"(! The caller starts the threads. A parallel region in here would hide from the compiler that no arrays overlap.
+!$OMP DO SCHEDULE(STATIC)
 DO jr = 1, nranges
 jb = ranges(1,jr)
 i_startidx = ranges(2,jr)
 i_endidx = ranges(3,jr)
 $loops
 END DO
-!$OMP END PARALLEL DO
+!$OMP END DO
 !$ACC WAIT(1))";
 
 std::string indented_by_keywords(const std::string& text) {
@@ -447,12 +449,10 @@ public:
         Names loops;
         for (std::size_t n = 0; n < loops_.size(); ++n) loops.push_back(loop(n));
         Fillings fillings = declarations();
-        Names privates(counters_.begin() + 1, counters_.end());
         for (const auto& [kind, names] : locals_) {
             fillings["locals"] += fmt::format(
                 "{} :: {}\n", std::array{"REAL(wp)", "INTEGER", "LOGICAL"}.at(static_cast<std::size_t>(kind)),
                 join(names));
-            privates.insert(privates.end(), names.begin(), names.end());
         }
         const int kinds = arrays_.is(Arrangement::kfirst) ? kinds_of(arrays_.location) : 1;
         fillings.insert(
@@ -467,9 +467,8 @@ public:
               : kinds == 1
                   ? "The first and the last point of a row, and the first one's neighbours."
                   : fmt::format("The first and the last point of a row, and the neighbours of its first {}.", kinds)},
-             {"loops", has_blocks
-                           ? filled(blocks_text, {{"private", join(privates)}, {"loops", "\n" + join(loops, "\n\n")}})
-                           : join(loops, "\n\n")}});
+             {"loops",
+              has_blocks ? filled(blocks_text, {{"loops", "\n" + join(loops, "\n\n")}}) : join(loops, "\n\n")}});
         return arrays_.identifiers.resolved({filled(fortran_routine_text, fillings),
                                              filled(fortran_entry_text, fillings), module + " torusbench_entries"});
     }
@@ -514,9 +513,9 @@ private:
         fillings["call"] =
             fmt::format("CALL {}({}, INT(nranges), ranges, {})", routine_.name, join(sizes), join(names));
         if (arrays_.is(Arrangement::nproma))
-            fillings["call"] = fmt::format("!$ACC DATA {}COPY({})\n{}\n!$ACC END DATA",
-                                           by_use[0].empty() ? "" : "COPYIN(" + join(by_use[0]) + ") ", join(by_use[1]),
-                                           fillings["call"]);
+            fillings["call"] = fmt::format(
+                "!$ACC DATA {}COPY({})\n!$OMP PARALLEL\n{}\n!$OMP END PARALLEL\n!$ACC END DATA",
+                by_use[0].empty() ? "" : "COPYIN(" + join(by_use[0]) + ") ", join(by_use[1]), fillings["call"]);
         return fillings;
     }
 

@@ -18,13 +18,10 @@ for (Index step = 0; step < $levels; ++step) {
 const Index k = $level;
 $hoisted
 for (const Run* run = runs; run != runs + count; ++run) {
-const Index end = run->end;
+const Index first = run->begin;
+const Index last = run->end;
 $shifts
-TORUSBENCH_INDEPENDENT
-for (Index p = run->begin; p < end; ++p) {
-$neighbours
-$body
-}
+$points
 }
 }
 return 0;
@@ -35,6 +32,7 @@ constexpr auto nproma_text = R"(
 int kernel(const Arguments& arguments, const Run* runs, Index count) {
 $opening
 const Index nproma = arguments.nproma;
+const Index block_size = nproma * levels;
 for (const Run* run = runs; run != runs + count; ++run) {
 for (Index start = run->begin / nproma * nproma; start < run->end; start += nproma) {
 const Index first = maximum(run->begin, start);
@@ -49,12 +47,21 @@ constexpr auto points_inside_text = R"(
 for (Index step = 0; step < $levels; ++step) {
 const Index k = $level;
 $hoisted
+$points
+})";
+
+constexpr auto points_text = R"(
 TORUSBENCH_INDEPENDENT
 for (Index p = first; p < last; ++p) {
 $neighbours
 $body
-}
 })";
+
+constexpr auto ranges_of_levels_text = R"(
+const auto points = [&]() __attribute__((always_inline)) {$points
+};
+// A loop for each range of levels, as ICON has. With a branch inside, it would not be vectorised.
+$branches)";
 
 constexpr auto levels_inside_text = R"(
 for (; $columns) {
@@ -477,14 +484,14 @@ private:
 
     /// Each neighbour's number, and unless levels lie together, where its column starts.
     [[nodiscard]] std::string neighbours() const {
-        std::string lines;
+        std::string lines = is(Arrangement::nproma) ? "const Index column = start * levels + (p - start);\n" : "";
         for (const auto& [name, own] : neighbours_) {
             const auto [gather, slot] = own;
             if (is(Arrangement::nproma)) {
                 const int entries = 2 * kernel_.gathers[gather].connectivity->slots;
                 lines += fmt::format(
                     "const Index i{0} = {1}[{2}];\nconst Index b{0} = {1}[{3}];\n"
-                    "const Index n{0} = i{0} + b{0} * nproma;\nconst Index a{0} = i{0} + b{0} * nproma * levels;\n",
+                    "const Index n{0} = i{0} + b{0} * nproma;\nconst Index a{0} = i{0} + b{0} * block_size;\n",
                     name, table(gather), by_point(Index{2} * slot, entries), by_point(Index{2} * slot + 1, entries));
                 continue;
             }
@@ -525,8 +532,7 @@ private:
             return fmt::format("{} * {} + {}", level, stride_of(shape.location.value()), number);
         if (is(Arrangement::kfirst))
             return fmt::format("{} + {}", neighbour.empty() ? point + " * levels" : "a" + neighbour, level);
-        return fmt::format("{} + {} * nproma", neighbour.empty() ? "start * levels + (p - start)" : "a" + neighbour,
-                           level);
+        return fmt::format("{} + {} * nproma", neighbour.empty() ? "column" : "a" + neighbour, level);
     }
 
     static std::string lane_by_lane(const std::string& value) {
@@ -711,7 +717,15 @@ private:
     [[nodiscard]] std::string with_points_inside(std::string_view pattern) const {
         Body body = body_for(Copies::levels, &Term::on_point);
         const std::string hoisted = body.hoisted();
-        return text(pattern, {{"hoisted", hoisted}, {"body", computed_and_stored(body, Copies::levels, 1)}});
+        const std::string points = text(points_text, {{"body", computed_and_stored(body, Copies::levels, 1)}});
+        const Names conditions = body.level_conditions();
+        std::string branches = "points();";
+        for (const std::string& condition : conditions)
+            branches = fmt::format("if ({0}) {{\n{1}\n}} else {{\n{1}\n}}", condition, branches);
+        return text(pattern, {{"hoisted", hoisted},
+                              {"points", conditions.empty() ? points
+                                                            : filled(ranges_of_levels_text,
+                                                                     {{"points", points}, {"branches", branches}})}});
     }
 
     [[nodiscard]] std::string with_levels_inside() const {

@@ -171,7 +171,8 @@ private:
                            .on_point = source.shape.location.has_value(),
                            .on_level = level < 0 ? source.shape.level : terms_[level].on_level,
                            .on_field = is_field,
-                           .on_input = !is_field});
+                           .on_input = !is_field,
+                           .is_whole = !source.is_computed() && source.is_short});
     }
 
     int has(const mesh::Connectivity& connectivity, int slot) {

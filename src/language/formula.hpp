@@ -52,6 +52,7 @@ struct Term {
     bool on_field = false;
     bool on_input = false;
     bool is_weight = false;
+    bool is_whole = false;      ///< it reads an input of whole numbers
     bool is_known = false;      ///< it rests only on params, and `number` is its value
     bool is_worked_out = false; ///< by the kernel, though set-up could
 

@@ -179,6 +179,8 @@ TEST_CASE("ICON's loop does not branch on its inputs") {
     };
     CHECK_THAT(source("output y = where(x > 1, x, 2)"), mentions("blend(") && !mentions("where("));
     CHECK_THAT(source("output y = where(k > 1, x, 2)"), !mentions("blend("));
+    // On the levels it does, outside the loop over the points.
+    CHECK_THAT(source("output y = where(k > 1, x, 2 / x)"), mentions("points();"));
 }
 
 TEST_CASE("a kernel gets masks, selects and folded weights only where it needs them") {

@@ -92,7 +92,7 @@ TEST_CASE_METHOD(OwnKernels, "a kernel that writes where it must not is caught, 
     for (const auto& [statement, message] : std::vector<std::pair<std::string, std::string>>{
              {"const_cast<double*>(arguments.x)[3] = 7;", "'mine.cpp' changes x, which it may only read"},
              {"const_cast<int*>(arguments.c2e)[0] += 1;", "changes C2E,"},
-             {"arguments.y[0] = 0;", "writes y at a point that it is not given"},
+             {"arguments.y[runs[count - 1].end * arguments.levels] = 0;", "writes y at a point that it is not given"},
              {"arguments.y[-1] = 0;", "before the start of y"},
              {"arguments.y[arguments.levels * 11 * 12 * 2 + 300] = 1;", "writes past the end of"},
              {"*(volatile int*)nullptr = 1;", "the kernel 'mine.cpp' crashed with SIGSEGV"},

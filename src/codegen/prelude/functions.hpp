@@ -75,24 +75,38 @@ TORUSBENCH_FUNCTION T whole_power(T a) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TORUSBENCH_BY_LANE(name, in_c)                                                                                 \
+#define TORUSBENCH_BY_LANES(name, in_double, in_single, pragma)                                                        \
     template <class T, class... More>                                                                                  \
     TORUSBENCH_FUNCTION T name(T a, More... more) {                                                                    \
-        if constexpr (is_vector<T>)                                                                                    \
-            for (unsigned lane = 0; lane < sizeof(a) / sizeof(a[0]); ++lane) a[lane] = name(+a[lane], +more[lane]...); \
-        else if constexpr (sizeof(T) == sizeof(float))                                                                 \
-            a = TORUSBENCH_MATH(in_c##f)(a, more...);                                                                  \
-        else                                                                                                           \
-            a = TORUSBENCH_MATH(in_c)(a, more...);                                                                     \
+        if constexpr (is_vector<T>) {                                                                                  \
+            constexpr unsigned lanes = sizeof(a) / sizeof(a[0]);                                                       \
+            pragma for (unsigned lane = 0; lane < lanes; ++lane) a[lane] = name(+a[lane], +more[lane]...);             \
+        } else if constexpr (sizeof(T) == sizeof(float)) {                                                             \
+            a = in_single(a, more...);                                                                                 \
+        } else {                                                                                                       \
+            a = in_double(a, more...);                                                                                 \
+        }                                                                                                              \
         return a;                                                                                                      \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
-TORUSBENCH_BY_LANE(exponential, exp)
-TORUSBENCH_BY_LANE(logarithm, log)
-TORUSBENCH_BY_LANE(power, pow)
-TORUSBENCH_BY_LANE(sine, sin)
-TORUSBENCH_BY_LANE(cosine, cos)
+#define TORUSBENCH_BY_LANE(name, in_c) TORUSBENCH_BY_LANES(name, TORUSBENCH_MATH(in_c), TORUSBENCH_MATH(in_c##f), )
+
+// glibc has these for whole vectors, and gfortran's loops call them. Its headers allow that only with -ffast-math.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__CUDACC__) && __has_include(<gnu/libc-version.h>)
+#define TORUSBENCH_BY_VECTOR(name, in_c)                                                                               \
+    [[gnu::const, gnu::simd("notinbranch")]] decltype(__builtin_##in_c) glibc_##in_c asm(#in_c);                       \
+    [[gnu::const, gnu::simd("notinbranch")]] decltype(__builtin_##in_c##f) glibc_##in_c##f asm(#in_c "f");             \
+    TORUSBENCH_BY_LANES(name, glibc_##in_c, glibc_##in_c##f, _Pragma("GCC unroll 1"))
+#else
+#define TORUSBENCH_BY_VECTOR(name, in_c) TORUSBENCH_BY_LANE(name, in_c)
+#endif
+
+TORUSBENCH_BY_VECTOR(exponential, exp)
+TORUSBENCH_BY_VECTOR(logarithm, log)
+TORUSBENCH_BY_VECTOR(power, pow)
+TORUSBENCH_BY_VECTOR(sine, sin)
+TORUSBENCH_BY_VECTOR(cosine, cos)
 TORUSBENCH_BY_LANE(tangent, tan)
 TORUSBENCH_BY_LANE(arcsine, asin)
 TORUSBENCH_BY_LANE(arccosine, acos)
@@ -121,7 +135,8 @@ TORUSBENCH_FUNCTION T square_root(T a) {
 /// The nearest level that exists. NaN gives 0.
 template <class T>
 TORUSBENCH_FUNCTION long within(T level, long levels) {
-    return level > 0 ? (level < static_cast<T>(levels) ? static_cast<long>(level) : levels - 1) : 0;
+    // Only the conversion to an int has a vector instruction everywhere.
+    return static_cast<int>(minimum(maximum(level, T(0)), static_cast<T>(levels - 1)));
 }
 
 } // namespace torusbench::kernel

@@ -1,8 +1,8 @@
 """Measures and writes docs/performance.md, for launch/measure-docs. Its text claims nothing about the figures."""
 
-import shlex
 import shutil
 import subprocess
+import sys
 import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -65,6 +65,7 @@ class Section:
     row: Cell = VARIANT
     across: Cell | None = None  # repeats the columns for each of its values
     note: str = ""
+    keeps: Callable[[Row], bool] = bool
 
 
 SECTIONS = [
@@ -103,6 +104,25 @@ SECTIONS = [
         "The README's program",
         "launch/run --workload examples/upwind.stencil --tile 24x24",
         TIME | OVER_ICON | OVER_PARTNER,
+    ),
+    Section(
+        "ICON's loops in Fortran",
+        "for w in nabla4 divergence diffusion vn-advection w-solve; do for x in 0 1; do\n"
+        "  launch/run --workload $w --tile 8x8 --variant unstructured-nproma --set loop_exchange=$x \\\n"
+        "    --emit build/$w-$x.f90 --output build/emit.jsonl --overwrite\n"
+        "done; done\n"
+        "launch/run --tile 24x24 --halo none --kernel=build/{nabla4,divergence,diffusion,vn-advection,w-solve}-{0,1}.f90",
+        {"over ours": ratio("speedup_loaded")},
+        row=label("workload"),
+        across=lambda row: f"`loop_exchange={row['parameters.loop_exchange']}`:",
+        note="This is the speed of the [emitted Fortran](own-kernels.md#out-and-back-in) under gfortran, over that of "
+        "`unstructured-nproma`.",
+        keeps=lambda row: bool(row["baseline"]),
+    ),
+    Section(
+        "An edited kernel",
+        "launch/run --tile 24x24 --kernel examples/nabla4_by_hand.f90",
+        TIME | OVER_ICON,
     ),
     Section(
         "Diffusion",
@@ -164,9 +184,9 @@ def introduction(row: Row) -> str:
     l2, l3 = (size_text(number(row, f"machine.{level}_bytes")) for level in ("l2", "l3"))
     return f"""# Performance
 
-`launch/measure-docs` measures and writes this page. It ran with {row["ranks"]} ranks on this machine:
-{row["machine.cpu"]}, {l2} of L2 for each core, {l3} of L3, {row["build.vector_bits"]}-bit vectors,
-compiler {row["build.compiler"]}.
+`launch/measure-docs` measures and writes this page, apart from its last section. It ran with {row["ranks"]} ranks on this
+machine: {row["machine.cpu"]}, {l2} of L2 for each core, {l3} of L3,
+{row["build.vector_bits"]}-bit vectors, compiler {row["build.compiler"]}.
 A few ranks contend far less than 72, so run `bench_mpi` on the machine that you want to know about.
 
 Each table is one launch, under load. `limit` is the share of the streaming limit, and `speed` is over that of the
@@ -174,25 +194,38 @@ fastest. Ratios have their [95% interval](measurement.md#verdicts), with `=` for
 """
 
 
-def main() -> None:
-    RESULTS.mkdir(parents=True, exist_ok=True)
-    paths = [RESULTS / f"{n}.jsonl" for n in range(len(SECTIONS))]
-    for section, path in zip(SECTIONS, paths, strict=True):
-        subprocess.run([*shlex.split(section.command), "--output", path, "--overwrite"], check=True)
-    subprocess.run(["launch/report", paths[0], "--output", RESULTS / "page.html", "--figures", RESULTS], check=True)
+def measured(section: Section, path: Path) -> str:
+    subprocess.run(["bash", "-ec", f"{section.command} --output {path} --overwrite"], check=True)
+    rows = list(filter(section.keeps, load_rows(path)))
+    note = textwrap.fill(section.note, 120, break_on_hyphens=False)
+    parts = textwrap.indent(section.command, "    "), note, table(section, rows)
+    return "\n" + "\n\n".join(filter(None, parts)) + "\n"
 
-    page = [introduction(load_rows(paths[0])[0])]
-    for section, path in zip(SECTIONS, paths, strict=True):
-        parts = (
-            f"## {section.title}",
-            f"    {section.command}",
-            textwrap.fill(section.note, 120),
-            table(section, load_rows(path)),
-        )
-        page.append("\n\n".join(filter(None, parts)) + "\n")
-    (DOCS / "performance.md").write_text("\n".join(page), encoding="utf-8")
-    shutil.copyfile(RESULTS / "time.png", DOCS / "time.png")
+
+def main(titles: Sequence[str]) -> None:
+    """Measures the sections with these titles, or all. The page keeps its other sections."""
+    page = DOCS / "performance.md"
+    top, *parts = page.read_text(encoding="utf-8").split("\n## ")
+    old = {title: text for title, _, text in (part.partition("\n") for part in parts)}
+    if unknown := set(titles) - {section.title for section in SECTIONS}:
+        sys.exit(f"measure-docs: it measures no section called {', '.join(unknown)}")
+    RESULTS.mkdir(parents=True, exist_ok=True)
+    new = {}
+    for n, section in enumerate(SECTIONS):
+        if titles and section.title not in titles:
+            new[section.title] = old[section.title]
+            continue
+        path = RESULTS / f"{n}.jsonl"
+        new[section.title] = measured(section, path)
+        if (machine := introduction(load_rows(path)[0])) != top and titles:
+            sys.exit("measure-docs: the other sections are from another machine, so measure all")
+        top = machine
+        if n == 0:
+            subprocess.run(["launch/report", path, "--output", RESULTS / "page.html", "--figures", RESULTS], check=True)
+            shutil.copyfile(RESULTS / "time.png", DOCS / "time.png")
+    new |= {title: text for title, text in old.items() if title not in new}
+    page.write_text(top + "".join(f"\n## {title}\n{text.rstrip()}\n" for title, text in new.items()), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

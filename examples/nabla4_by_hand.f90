@@ -1,5 +1,5 @@
 ! nabla4 as unstructured-nproma: what ICON does today: tables, in blocks of nproma points.
-! Edit it as you like, and measure it with bench_mpi --kernel.
+! This is what --emit writes, with one edit. Measure it with bench_mpi --kernel.
 !
 ! Call the routines in order. Each computes all levels of the points that it is given, and must write nothing
 ! else. It needs the halos of what it reads at neighbours.
@@ -51,35 +51,39 @@ CONTAINS
     INTEGER, INTENT(in) :: vertex_idx(nproma,nblks_e,4)
     INTEGER, INTENT(in) :: vertex_blk(nproma,nblks_e,4)
 
-    INTEGER :: jr, jb, i_startidx, i_endidx, je, jk
+    INTEGER :: jr, jb, i_startidx, i_endidx, je, jk, jk0
     REAL(wp) :: p_3, p_4, z_value, p_1, p_2
 
-    !$OMP PARALLEL DO PRIVATE(jb, i_startidx, i_endidx, je, jk, p_3, p_4, z_value, p_1, p_2) SCHEDULE(STATIC)
+    ! The caller starts the threads. A parallel region in here would hide from the compiler that no arrays overlap.
+    !$OMP DO SCHEDULE(STATIC)
     DO jr = 1, nranges
       jb = ranges(1,jr)
       i_startidx = ranges(2,jr)
       i_endidx = ranges(3,jr)
 
-      !$ACC PARALLEL DEFAULT(PRESENT) ASYNC(1)
-      !$ACC LOOP GANG VECTOR COLLAPSE(2) PRIVATE(p_3, p_4, z_value, p_1, p_2)
-      DO je = i_startidx, i_endidx
-        DO jk = 1, nlev
-          p_3 = u_vert(vertex_idx(je,jb,3),jk,vertex_blk(je,jb,3)) * primal_normal_vert_v1(je,3,jb) &
-            & + v_vert(vertex_idx(je,jb,3),jk,vertex_blk(je,jb,3)) * primal_normal_vert_v2(je,3,jb)
-          p_4 = u_vert(vertex_idx(je,jb,4),jk,vertex_blk(je,jb,4)) * primal_normal_vert_v1(je,4,jb) &
-            & + v_vert(vertex_idx(je,jb,4),jk,vertex_blk(je,jb,4)) * primal_normal_vert_v2(je,4,jb)
-          z_value = 2.0_wp * z_nabla2_e(je,jk,jb)
-          p_1 = u_vert(vertex_idx(je,jb,1),jk,vertex_blk(je,jb,1)) * primal_normal_vert_v1(je,1,jb) &
-            & + v_vert(vertex_idx(je,jb,1),jk,vertex_blk(je,jb,1)) * primal_normal_vert_v2(je,1,jb)
-          p_2 = u_vert(vertex_idx(je,jb,2),jk,vertex_blk(je,jb,2)) * primal_normal_vert_v1(je,2,jb) &
-            & + v_vert(vertex_idx(je,jb,2),jk,vertex_blk(je,jb,2)) * primal_normal_vert_v2(je,2,jb)
-          z_nabla4_e2(je,jk,jb) = (p_3 + p_4 - z_value) * (4.0_wp * inv_vert_vert_length(je,jb)**2) &
-            & + (p_1 + p_2 - z_value) * (4.0_wp * inv_primal_edge_length(je,jb)**2)
+      ! The edit: 16 levels at a time, so that the next edge finds their cache lines in the L1.
+      DO jk0 = 1, nlev, 16
+        !$ACC PARALLEL DEFAULT(PRESENT) ASYNC(1)
+        !$ACC LOOP GANG VECTOR COLLAPSE(2) PRIVATE(p_3, p_4, z_value, p_1, p_2)
+        DO je = i_startidx, i_endidx
+          DO jk = jk0, MIN(jk0 + 15, nlev)
+            p_3 = u_vert(vertex_idx(je,jb,3),jk,vertex_blk(je,jb,3)) * primal_normal_vert_v1(je,3,jb) &
+              & + v_vert(vertex_idx(je,jb,3),jk,vertex_blk(je,jb,3)) * primal_normal_vert_v2(je,3,jb)
+            p_4 = u_vert(vertex_idx(je,jb,4),jk,vertex_blk(je,jb,4)) * primal_normal_vert_v1(je,4,jb) &
+              & + v_vert(vertex_idx(je,jb,4),jk,vertex_blk(je,jb,4)) * primal_normal_vert_v2(je,4,jb)
+            z_value = 2.0_wp * z_nabla2_e(je,jk,jb)
+            p_1 = u_vert(vertex_idx(je,jb,1),jk,vertex_blk(je,jb,1)) * primal_normal_vert_v1(je,1,jb) &
+              & + v_vert(vertex_idx(je,jb,1),jk,vertex_blk(je,jb,1)) * primal_normal_vert_v2(je,1,jb)
+            p_2 = u_vert(vertex_idx(je,jb,2),jk,vertex_blk(je,jb,2)) * primal_normal_vert_v1(je,2,jb) &
+              & + v_vert(vertex_idx(je,jb,2),jk,vertex_blk(je,jb,2)) * primal_normal_vert_v2(je,2,jb)
+            z_nabla4_e2(je,jk,jb) = (p_3 + p_4 - z_value) * (4.0_wp * inv_vert_vert_length(je,jb)**2) &
+              & + (p_1 + p_2 - z_value) * (4.0_wp * inv_primal_edge_length(je,jb)**2)
+          END DO
         END DO
+        !$ACC END PARALLEL
       END DO
-      !$ACC END PARALLEL
     END DO
-    !$OMP END PARALLEL DO
+    !$OMP END DO
     !$ACC WAIT(1)
   END SUBROUTINE compute_nabla4
 
@@ -136,9 +140,11 @@ CONTAINS
 
     !$ACC DATA COPYIN(u_vert, v_vert, z_nabla2_e, primal_normal_vert_v1, primal_normal_vert_v2, inv_vert_vert_length, &
     !$ACC   inv_primal_edge_length, vertex_idx, vertex_blk) COPY(z_nabla4_e2)
+    !$OMP PARALLEL
     CALL compute_nabla4(nproma, nlev, nblks_v, nblks_e, INT(nranges), ranges, u_vert, v_vert, z_nabla2_e, &
       & primal_normal_vert_v1, primal_normal_vert_v2, inv_vert_vert_length, inv_primal_edge_length, z_nabla4_e2, &
       & vertex_idx, vertex_blk)
+    !$OMP END PARALLEL
     !$ACC END DATA
     status = 0
   END FUNCTION torusbench_1

@@ -56,7 +56,9 @@ def check(operator, fields, scalars):
     grid, tables = variables_of("grid.nc"), {}
     for name, variable in TABLES.items():
         offset, rows = getattr(own, name), np.maximum(grid[variable].T - 1, -1).astype(np.int32)
-        tables[name] = gtx.as_connectivity(offset.target, offset.source, rows, skip_value=-1 if rows.min() < 0 else None)
+        tables[name] = gtx.as_connectivity(
+            offset.target, offset.source, rows, skip_value=-1 if rows.min() < 0 else None
+        )
     signature = operator.__gt_type__().definition
 
     def typed(type_, values):

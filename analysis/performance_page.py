@@ -111,7 +111,8 @@ SECTIONS = [
         "  launch/run --workload $w --tile 8x8 --variant unstructured-nproma --set loop_exchange=$x \\\n"
         "    --emit build/$w-$x.f90 --output build/emit.jsonl --overwrite\n"
         "done; done\n"
-        "launch/run --tile 24x24 --halo none --kernel=build/{nabla4,divergence,diffusion,vn-advection,w-solve}-{0,1}.f90",
+        "launch/run --tile 24x24 --halo none "
+        "--kernel=build/{nabla4,divergence,diffusion,vn-advection,w-solve}-{0,1}.f90",
         {"over ours": ratio("speedup_loaded")},
         row=label("workload"),
         across=lambda row: f"`loop_exchange={row['parameters.loop_exchange']}`:",
@@ -184,8 +185,8 @@ def introduction(row: Row) -> str:
     l2, l3 = (size_text(number(row, f"machine.{level}_bytes")) for level in ("l2", "l3"))
     return f"""# Performance
 
-`launch/measure-docs` measures and writes this page, apart from its last section. It ran with {row["ranks"]} ranks on this
-machine: {row["machine.cpu"]}, {l2} of L2 for each core, {l3} of L3,
+`launch/measure-docs` measures and writes this page, apart from its last section. It ran with
+{row["ranks"]} ranks on this machine: {row["machine.cpu"]}, {l2} of L2 for each core, {l3} of L3,
 {row["build.vector_bits"]}-bit vectors, compiler {row["build.compiler"]}.
 A few ranks contend far less than 72, so run `bench_mpi` on the machine that you want to know about.
 

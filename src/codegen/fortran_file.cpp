@@ -470,7 +470,7 @@ public:
              {"loops",
               has_blocks ? filled(blocks_text, {{"loops", "\n" + join(loops, "\n\n")}}) : join(loops, "\n\n")}});
         return arrays_.identifiers.resolved({filled(fortran_routine_text, fillings),
-                                             filled(fortran_entry_text, fillings), module + " torusbench_entries"});
+                                             filled(fortran_entry_text, fillings), module + " torusbench_entries wp"});
     }
 
 private:

@@ -30,9 +30,9 @@ std::size_t break_in(const std::string& line, std::size_t width) {
     const std::size_t indent = line.find_first_not_of(' ');
     std::pair<Index, std::size_t> best{0, 0};
     Index depth = 0;
-    for (std::size_t n = indent + 6; n < width && n + 1 < line.size(); ++n) {
+    for (std::size_t n = indent + 10; n < width && n + 1 < line.size(); ++n) {
         depth += line[n - 1] == '(' || line[n - 1] == '[' ? 1 : line[n - 1] == ')' || line[n - 1] == ']' ? -1 : 0;
-        if (line[n] != ' ' && line[n - 1] != ',') continue;
+        if (line[n] != ' ' && line[n - 1] != ',' && line[n - 1] != '(') continue;
         const auto precedes = [&](std::string_view signs) { return signs.find(line[n + 1]) != std::string_view::npos; };
         const Index place = line[n] != ' '                         ? -20
                             : line[n - 1] == ',' || precedes("+-") ? 1
@@ -79,7 +79,7 @@ std::string continued(const std::string& text, Language language) {
         const std::string lead = start.starts_with("!$") ? start + "   " : is_fortran ? "  & " : "    ";
         while (line.size() > line_width) {
             const std::size_t at = break_in(line, line_width - 2);
-            if (at <= indent + lead.size()) break;
+            if (at == 0) break;
             result += line.substr(0, at) + (is_fortran ? " &\n" : "\n");
             line = std::string(indent, ' ').append(lead).append(line, line.find_first_not_of(' ', at));
         }

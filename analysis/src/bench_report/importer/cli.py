@@ -61,12 +61,14 @@ def import_operator(source: str, settings: Sequence[tuple[str, str]] = (), names
     """The text of the mesh program for MODULE:OPERATOR."""
     if not importlib.util.find_spec("gt4py"):
         raise InputError("this Python has no GT4Py. Run bench-import in the environment that has your operators")
+    from gt4py.next.ffront.decorator import FieldOperator
+
     from bench_report.importer import operators
 
     module_name, _, name = source.rpartition(":")
     _mark_vpfloat(operators.VariablePrecision)
     module = _module(module_name or source)
-    known = {key: value for key, value in vars(module).items() if isinstance(value, operators.FieldOperator)}
+    known = {key: value for key, value in vars(module).items() if isinstance(value, FieldOperator)}
     if name not in known:
         own = [key for key, value in known.items() if value.definition.__module__ == module.__name__]
         raise InputError(f"'{source}' names no field operator. After a colon, give one of: {', '.join(own or known)}")

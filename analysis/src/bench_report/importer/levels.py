@@ -60,7 +60,7 @@ def _with_values(graph: Graph, static: dict[Node, npt.NDArray[Any]]) -> dict[Nod
                 valid[node] = valid[node] & of_results[node]
         if scan:
             common = of_scans[scan] = np.all([valid[result] for result in scan.results], axis=0)
-            of_results |= dict.fromkeys(scan.results, common)
+            of_results |= dict.fromkeys(scan.results, of_scans[scan])
             longer = [result for result in scan.results if common.any() and (valid[result] != common).any()]
             scan.cut = {result: (_end_of(common, 0), _end_of(common, -1)) for result in longer}
     return valid

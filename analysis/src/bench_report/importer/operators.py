@@ -337,7 +337,7 @@ class _Run:
             return {key: members[key] for key in node.type.keys}
         if isinstance(function, type):
             return self.cast(arguments[0], function)
-        definition = getattr(function, "function", function)
+        definition: Any = getattr(function, "function", function)
         ordered = inspect.signature(definition).bind(*arguments, **named).args if named else arguments
         return self.built_in(definition.__name__, *ordered)
 

@@ -146,14 +146,14 @@ class _Writer:
             sizes[node] = 1 + sum(sizes[operand] for operand in node.operands)
             stages = {self.stages[user] for user in users[node]}
             is_stored = node in self.scanned or any(stage > self.stages[node] for stage in stages)
-            output = next((own for own in self.outputs if (own.node, own.shape) == (node, node.shape)), None)
+            result = next((own for own in self.outputs if (own.node, own.shape) == (node, node.shape)), None)
             is_gathered = any(user.op == "gather" for user in users[node])
             # A value with slots and levels cannot pass from one stage to the next.
             may_have_name = not (node.shape.slots and node.shape.has_levels) or len(stages) < 2
             is_long = sizes[node] > (8 if len(users[node]) > 1 else 40)
             # Under two names it would be stored twice.
-            if output and (is_stored or not users[node]):
-                self.names[node], self.as_output[node], sizes[node] = output.name, output, 0
+            if result and (is_stored or not users[node]):
+                self.names[node], self.as_output[node], sizes[node] = result.name, result, 0
             elif node.op == "copy" or node in self.scanned or is_gathered or (may_have_name and (node.name or is_long)):
                 self.names[node], sizes[node] = self.taken.new(node.name or "value"), 0
 

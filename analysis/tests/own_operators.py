@@ -133,6 +133,22 @@ def uneven_scan(x: Cells) -> tuple[Cells, Cells]:
     return two_sums(x, x(K + 1))
 
 
+@gtx.scan_operator(axis=K, forward=True, init=(0.0, 0.0))
+def hands_on(state: tuple[float64, float64], x: float64, y: float64) -> tuple[float64, float64]:
+    return x, state[0] + state[1] + y
+
+
+@gtx.field_operator
+def scan_of_a_shared_value(a: Cells, b: Cells) -> Cells:
+    twice = a * 2.0
+    return hands_on(twice, b(K - 1))[1] + twice(K - 1)
+
+
+@gtx.field_operator
+def against_the_offset(x: Cells, n: CellCounts) -> Cells:
+    return x(as_offset(Koff, -n)) + x(as_offset(Koff, 1 - n))
+
+
 @gtx.field_operator
 def flags(x: Cells, y: Cells, damps: bool, order: int32, rate: float64) -> Cells:
     if damps & (order > 2):
@@ -150,7 +166,8 @@ def turned(wind: Wind) -> Wind:
 @gtx.field_operator
 def collections(a: Cells, b: Cells) -> tuple[Cells, Cells]:
     wind = turned(Wind(a, b))
-    return where(a > b, (wind.u, wind.v), (b, a))
+    u, _ = wind
+    return where(a > b, (u, wind.v), (b, a))
 
 
 @gtx.field_operator

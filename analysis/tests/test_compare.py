@@ -7,7 +7,7 @@ from made_up import END, case, run
 
 from bench_report.cases import pool
 from bench_report.compare import Change
-from bench_report.launches import Launch
+from bench_report.launches import Launch, read_launches
 from bench_report.records import Setup
 
 STEADY = (1, 1.005, 0.995)
@@ -147,3 +147,10 @@ def test_a_rank_without_points_is_no_error(result, report):
     path = result(run(), idle, END)
     assert report("compare", path, path)[0] == 3
     assert report(path)[0] == 0
+
+
+def test_two_edits_of_a_kernel_are_compared_but_never_pooled(launches, report):
+    old = launches(STEADY, {"digests": {"kernel": "1"}})
+    new = launches([2 * ns for ns in STEADY], {"digests": {"kernel": "2"}})
+    assert report("compare", old, new)[0] == 1
+    assert len(pool(read_launches([old, new]))) == 2

@@ -95,6 +95,8 @@ def check(operator, fields, scalars):
         ("sloping", {}, (0, 7)),
         ("scans", {}, (1, 6)),
         ("uneven_scan", {}, (0, 6)),
+        ("scan_of_a_shared_value", {}, (1, 7)),
+        ("against_the_offset", {}, (0, 7)),
         ("flags", {"damps": True, "order": 4, "rate": -0.5}, (0, 7)),
         ("flags", {"damps": False, "order": 1, "rate": 0.5}, (0, 7)),
         ("collections", {}, (0, 7)),

@@ -88,7 +88,11 @@ public:
 
     [[nodiscard]] std::string said() const {
         constexpr std::size_t enough = 3000;
-        const std::string log = contents_of(folder_ / "log").substr(0, enough);
+        std::string log = contents_of(folder_ / "log");
+        // Warnings may come first. gfortran names the line some lines before the error.
+        if (const std::size_t error = lower_case(log).find("error:"); error != std::string::npos && error > enough / 2)
+            log.replace(0, std::min(log.find('\n', error - enough / 4), error), "...");
+        if (log.size() > enough) log.replace(std::min(log.rfind('\n', enough), enough), std::string::npos, "\n...");
         return log.empty() ? "" : ". It said:\n" + log.substr(0, log.find_last_not_of('\n') + 1);
     }
 
@@ -230,7 +234,7 @@ Names Compiler::libraries_of(const Names& sources, const std::vector<int>& cpus)
     return libraries;
 }
 
-Library::Library(const std::string& bytes, const std::string& what)
+Library::Library(const std::string& bytes, const std::string& file)
     : descriptor_(memfd_create("stencil", MFD_CLOEXEC)) {
     const bool written = descriptor_ >= 0 && write(descriptor_, bytes.data(), bytes.size()) == std::ssize(bytes);
     // Code that is linked with -ffast-math would make all kernels flush small numbers to 0.
@@ -239,9 +243,14 @@ Library::Library(const std::string& bytes, const std::string& what)
     if (written) handle_ = dlopen(path().c_str(), RTLD_NOW | RTLD_LOCAL);
     std::fesetenv(&arithmetic);
     if (handle_ != nullptr) return;
+    const std::string own_path = path();
     const std::string reason = written ? dlerror() : system_error_text();
     unload();
-    throw failure("cannot load {}: {}. It needs all its functions, and its compiler's libraries on each node", what,
+    if (!file.empty())
+        throw bad_input(
+            "cannot load '{}': {}. It must define all that it calls, and needs its compiler's libraries on each node",
+            file, reason.substr(reason.starts_with(own_path) ? own_path.size() + 2 : 0));
+    throw failure("cannot load the compiled stencil: {}. If CXX is set, name the compiler that built bench_mpi",
                   reason);
 }
 

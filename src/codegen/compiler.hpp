@@ -39,8 +39,8 @@ private:
 /// Compiled code, loaded from memory: ranks need no shared folder, nor one from which they may execute.
 class Library {
 public:
-    /// `what` is for the error.
-    explicit Library(const std::string& bytes, const std::string& what = "the compiled stencil");
+    /// `file` is the user's that it was compiled from, if any.
+    explicit Library(const std::string& bytes, const std::string& file = "");
     Library(const Library&) = delete;
     Library& operator=(const Library&) = delete;
     ~Library();

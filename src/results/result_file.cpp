@@ -106,7 +106,10 @@ void check_same_run(const std::string& path, const Json& stored, const RunRecord
     compare("another launch", "/machine", {"memory_policy", "mpi_settings"});
     for (const auto& [name, digest] : run.inputs)
         if (stored.at("inputs").value(name, digest) != digest)
-            throw refusal(path, fmt::format("'{}' has changed since it was written", name));
+            throw refusal(path, fmt::format("'{}' has changed since it was written{}", name,
+                                            contains(split(now.at("options").value("kernel", ""), ','), name)
+                                                ? ", or its compiler's command has"
+                                                : ""));
     // Last, since footprints follow from the others.
     for (const std::string& option : keys_of(run.options))
         if (by_content(stored, option) != by_content(now, option)) compare("other options", "/options", {option});

@@ -124,6 +124,8 @@ TEST_CASE_METHOD(OwnKernels, "a kernel file may be saved in any way, and what is
     const auto line = std::ranges::count(text, '\n') + 1;
     for (const auto& [file, own, message] : std::vector<std::array<std::string, 3>>{
              {"mine.f90", text + "this is no Fortran\n", fmt::format("mine.f90:{}:", line)},
+             {"mine.f90", replaced(text, "status = 0", "CALL finish_timer()\nstatus = 0"),
+              "undefined symbol: finish_timer"},
              {"mine.f90", "END\n", "has no header"},
              {"mine.f90", replaced(text, "kernel 1", "kernel 2"), "mine.f90:10: this bench_mpi reads only"},
              {"mine.f90", replaced(text, "variant: unstructured-nproma", "variant: nproma"),
@@ -153,6 +155,12 @@ TEST_CASE_METHOD(OwnKernels, "a kernel gets the user's flags, can be tuned, and 
     REQUIRE(outcome_of("mine.cpp", text, "", flags).code == 0);
     CHECK_THAT(cases().back().at("details").at("compiler").get<std::string>(),
                mentions("-DANSWER=42") && !mentions("-O3"));
+    std::string warnings;
+    for (int n = 0; n < 40; ++n) warnings += fmt::format("static int unused_{};\n#warning of no account\n", n);
+    CHECK_THAT(outcome_of("late.cpp", text + warnings + "#error the real one\n", "",
+                          {"env", "CXXFLAGS=-std=c++17 -DANSWER=42"})
+                   .err,
+               mentions("the real one"));
     const std::string again = common + "--kernel mine.cpp --output result.jsonl --resume";
     CHECK(run(again, 1, flags).code == 0);
     write_file(folder / "mine.cpp", text + "// edited\n");

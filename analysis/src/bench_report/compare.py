@@ -99,10 +99,12 @@ def _timed_cases(side: str, launches: Sequence[Launch], by_content: bool) -> dic
 
 
 def _pairs(before: dict[CaseKey, Case], after: dict[CaseKey, Case]) -> list[tuple[Case, Case]]:
-    """A variant may have gained a parameter between two builds. It is left out, unless that makes two cases one."""
+    """A variant may have gained a parameter between two builds. It is left out, unless that makes two cases one.
+
+    So is the digest of a user's kernel, since an edit is what there is to judge."""
 
     def by_common_key(own: dict[CaseKey, Case], other: dict[CaseKey, Case]) -> dict[CaseKey, Case]:
-        known = {(key.variant, name) for key in other for name, _ in key.parameters}
+        known = {(key.variant, name) for key in other for name, _ in key.parameters if name != "kernel"}
         groups = grouped(
             own, lambda key: replace(key, parameters=tuple(p for p in key.parameters if (key.variant, p[0]) in known))
         )

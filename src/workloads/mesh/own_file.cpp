@@ -116,7 +116,7 @@ void OwnKernel::compile(const machine::Job& job) {
     [[maybe_unused]] static const bool once = (watch_for_crashes(), true);
     job.world.together([&] {
         const Running running(this);
-        library_ = std::make_unique<codegen::Library>(bytes, "'" + path + "'");
+        library_ = std::make_unique<codegen::Library>(bytes, path);
     });
 }
 

@@ -1,6 +1,7 @@
 """The command line of bench-import."""
 
 import argparse
+import contextlib
 import importlib
 import importlib.machinery
 import importlib.util
@@ -67,7 +68,8 @@ def import_operator(source: str, settings: Sequence[tuple[str, str]] = (), names
 
     module_name, _, name = source.rpartition(":")
     _mark_vpfloat(operators.VariablePrecision)
-    module = _module(module_name or source)
+    with contextlib.redirect_stdout(sys.stderr):  # the program may go there
+        module = _module(module_name or source)
     known = {key: value for key, value in vars(module).items() if isinstance(value, FieldOperator)}
     if name not in known:
         own = [key for key, value in known.items() if value.definition.__module__ == module.__name__]
@@ -87,6 +89,8 @@ def import_operator(source: str, settings: Sequence[tuple[str, str]] = (), names
         heading += f" {choices} may have chosen its branches, so import it again to change that."
     if made_up := reals - dict(settings).keys():
         heading += f" The values of {', '.join(sorted(made_up))} are made up."
+    if graph.drops_rounding:
+        heading += " Its casts to float32 only make a stored value vp, and do not round within a formula."
     return program_text(graph, outputs, textwrap.wrap(printable(heading), 118, break_long_words=False))
 
 

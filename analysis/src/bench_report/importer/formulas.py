@@ -112,6 +112,7 @@ class Graph:
     def __init__(self) -> None:
         self._nodes: dict[tuple[Any, ...], Node] = {}
         self.scans: list[Scan] = []
+        self.drops_rounding = False  # of a cast to float32
         self.at_level = functools.cache(self._at_level)
 
     @property
@@ -245,6 +246,8 @@ class Graph:
         if bare.op == "input" and node.shape.location and not node.shape.slots:
             shape = (self.gather(node, through) if through else node).shape | level.shape
             return self._node("at", (node, level), through, shape, node.kind, node.is_vp)
+        if bare.op == "k":
+            return level
         if bare.op == "shift":
             return self.at_level(bare.operands[0], self.apply("+", level, self.number(bare.detail)), through)
         if bare.op == "gather" and not through:
@@ -254,6 +257,10 @@ class Graph:
         if bare.op in POINTWISE:
             return self.apply(bare.op, *(self.at_level(operand, level, through) for operand in bare.operands))
         raise InexpressibleError("as_offset of anything but arithmetic on inputs that have points and levels")
+
+    def in_scan(self, node: Node, scan: Scan, location: str) -> Node:
+        """A statement that only this scan has."""
+        return self._like(node, "copy", scan, Shape(location, has_levels=True))
 
     def carried(self, scan: Scan, position: int, initial: Node, location: str) -> Node:
         """A part of the state that a scan hands from level to level."""

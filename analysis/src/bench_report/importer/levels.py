@@ -109,29 +109,33 @@ def _sum_of(node: Node) -> Counter[Node | None]:
     """How often each part is added. None stands for 1."""
     if node.known is not None:
         return Counter({None: int(node.known)})
-    if node.op not in ("+", "-"):
+    if node.op not in ("+", "-", "negate"):
         return Counter([node.operands[0] if node.op == "slot" else node])
-    parts = _sum_of(node.operands[0])
-    (parts.update if node.op == "+" else parts.subtract)(_sum_of(node.operands[1]))
+    parts = Counter[Node | None]() if node.op == "negate" else _sum_of(node.operands[0])
+    (parts.update if node.op == "+" else parts.subtract)(_sum_of(node.operands[-1]))
     return parts
 
 
 def offset_ranges(nodes: Sequence[Node]) -> dict[Node, str]:
     """For inputs that are vertical offsets: a range for their seeded values that leads to no level outside."""
-    added: dict[Node, list[int]] = {}
+    uses: dict[Node, set[tuple[int, int]]] = {}  # its sign, and what is added
     for node in (node for node in nodes if node.op == "at"):
         parts = _sum_of(node.operands[1])
         constant = parts.pop(None, 0)
         offsets = [part for part in parts if part and part.op == "input" and part.shape.has_levels]
-        if len(offsets) == 1 and list(parts.values()) == [1, 1]:
-            added.setdefault(offsets[0], []).append(constant)
+        if len(offsets) == 1 and len(parts) == 2 and abs(parts[offsets[0]]) == 1:
+            uses.setdefault(offsets[0], set()).add((parts[offsets[0]], constant))
 
-    def less(text: str, number: int) -> str:
-        return f"{text} {'-' if number > 0 else '+'} {abs(number)}" if number else text
+    def plus(text: str, number: int) -> str:
+        return f"{text} {'-' if number < 0 else '+'} {abs(number)}" if number else text
 
     ranges = {}
-    for offset, constants in added.items():
-        reach = max(1, *map(abs, constants))
-        low, high = less("-k", min(constants)), less("levels - k", 1 + max(constants))
-        ranges[offset] = f" from max(-{reach}, {low}) to min({reach}, {high})"
+    for offset, own in uses.items():
+        reach = max(1, *(abs(constant) for _, constant in own))
+        low, high = str(-reach), str(reach)
+        if added := [constant for sign, constant in own if sign > 0]:
+            low, high = f"max({low}, {plus('-k', -min(added))})", f"min({high}, {plus('levels - k', -1 - max(added))})"
+        if added := [constant for sign, constant in own if sign < 0]:
+            low, high = f"max({low}, {plus('k - levels', 1 + max(added))})", f"min({high}, {plus('k', min(added))})"
+        ranges[offset] = f" from {low} to {high}"
     return ranges

@@ -125,7 +125,8 @@ class _Run:
         self.tree: Any = operator.foast_stage.foast_node
         self.closure = operator.foast_stage.closure_vars
 
-    def called(self, arguments: Sequence[Value], named: Mapping[str, Value]) -> Value:
+    def called(self, arguments: Sequence[Value], named: Mapping[str, Value], returns: Any = None) -> Value:
+        """`returns` is the type of the call."""
         names = [str(parameter.id) for parameter in self.tree.definition.params]
         if not isinstance(self.tree, foast.ScanOperator):
             scope = dict(zip(names, arguments, strict=False), **named)
@@ -133,9 +134,7 @@ class _Run:
                 self.name(argument, name)
             return self.block(self.tree.definition.body.stmts, scope)
         scope = dict(zip(names[1:], arguments, strict=False), **named)
-        shape = Shape()
-        for argument in leaves(scope):
-            shape |= argument.shape
+        shape = _shape_of(next(leaves(_spread(lambda _, type_, __: type_, "", returns, None))).dims)
         if not (location := shape.location) or shape.slots or _location_of(self.tree.axis.value):
             raise InexpressibleError("a scan over anything but the columns of cells, edges or vertices")
 
@@ -144,11 +143,13 @@ class _Run:
         state = scope[names[0]] = _each(lambda own: self.graph.carried(scan, next(positions), own, location), initial)
         for part in leaves(state):
             self.name(part, names[0])
-        column = Shape(location, has_levels=True)
-        result = _each(
-            lambda own: own if own.shape == column and own.bare.op != "input" else self.graph.copy(own, column),
-            self.block(self.tree.definition.body.stmts, scope),
-        )
+        result = self.block(self.tree.definition.body.stmts, scope)
+        # A result that does not rest on the state may be in use elsewhere, on other levels than the scan's.
+        of_state = set(leaves(state))
+        for node in self.graph.nodes:
+            if not of_state.isdisjoint(node.operands):
+                of_state.add(node)
+        result = _each(lambda own: own if own in of_state else self.graph.in_scan(own, scan, location), result)
         for part in leaves(result):
             part.bare.name = part.bare.name or f"{names[0]}_new"
         scan.results, scan.end = [part.bare for part in leaves(result)], len(self.graph.nodes)
@@ -266,8 +267,8 @@ class _Run:
     def subscript(self, value: Value, index: Value) -> Value:
         if isinstance(value, FieldOffset):
             return self.shift_by(value, self.whole(index))
-        if isinstance(value, tuple):
-            return value[self.whole(index)]
+        if isinstance(value, tuple | dict):
+            return list(value.values() if isinstance(value, dict) else value)[self.whole(index)]
         if not isinstance(index, _Shift) or not isinstance(index.by, int):
             raise InexpressibleError("this subscript")
         return self.graph.slot(value, index.by)
@@ -317,6 +318,7 @@ class _Run:
     def cast(self, value: Value, to: type) -> Value:
         kind: Kind = {"b": "boolean", "f": "real"}.get(np.dtype(to).kind, "integer")  # type: ignore[assignment]
         is_vp = to in (np.float32, VariablePrecision)
+        self.graph.drops_rounding |= to is np.float32
         if isinstance(value, str):
             return self.graph.number(float(value == "True" if kind == "boolean" else value), kind, is_vp)
         if kind == "integer" and (np.dtype(to).kind == "u" or np.dtype(to).itemsize < 4):
@@ -329,7 +331,7 @@ class _Run:
                 function = self.shifted(function, offset)
             return function
         if isinstance(function, FieldOperator):
-            return _Run(self.graph, function, self.depth + 1).called(arguments, named)
+            return _Run(self.graph, function, self.depth + 1).called(arguments, named, node.type)
         if isinstance(function, common.Dimension):
             return _Shift(_connectivity_named(function.value), self.whole(arguments[0]))
         if isinstance(node.type, ts.NamedCollectionType) and isinstance(function, type):

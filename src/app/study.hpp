@@ -15,7 +15,7 @@ struct Study {
 };
 
 /// The cases of the options' workloads, once it is known that their files can be written. Collective.
-CaseLists checked_cases(const machine::Job& job, const Options& options, workloads::Catalogue& catalogue);
+CaseLists checked_cases(const machine::Job& job, const Options& given, workloads::Catalogue& catalogue);
 
 /// Collective. A refusal is that of the lowest rank that has one.
 std::variant<harness::PlannedCase, harness::Refusal> plan_case(const machine::Job& job, const Problem& problem,

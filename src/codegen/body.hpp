@@ -45,7 +45,7 @@ private:
     [[nodiscard]] std::string literal(double number) const;
 
     /// How tightly its text binds.
-    [[nodiscard]] int binding_of(int term) const;
+    [[nodiscard]] int binding_of(int n) const;
 
     std::string written_out(int n, int copy);
     std::string text_of(int term, int copy);

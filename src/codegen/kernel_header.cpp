@@ -199,7 +199,7 @@ std::string plain_name(std::string name) {
 
 std::string label_of(const language::Program& program, const Argument& argument) {
     using enum Argument::Kind;
-    const std::string through = argument.gather.connectivity == nullptr ? "" : argument.gather.connectivity->name;
+    std::string through = argument.gather.connectivity == nullptr ? "" : argument.gather.connectivity->name;
     switch (argument.kind) {
     case field:
     case constant: {

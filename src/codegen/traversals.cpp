@@ -922,7 +922,7 @@ const char* cxx_name_of(ValueType type) {
 
 std::string cxx_type_of(const language::Program& program, const KernelChoice& choice, const Argument& argument,
                         bool is_written) {
-    const std::string type = cxx_name_of(argument.type(program, choice));
+    std::string type = cxx_name_of(argument.type(program, choice));
     if (argument.is_scalar(program)) return type;
     return (is_written ? "" : "const ") + type + "*";
 }

@@ -87,14 +87,14 @@ TEST_CASE_METHOD(OwnKernels, "a kernel must match the program's signature, and n
 
 TEST_CASE_METHOD(OwnKernels, "a kernel that writes where it must not is caught, and one that crashes is named",
                  "[.kernels]") {
-    const std::string text = emit("mine.cpp", "--variant unstructured-kfirst");
+    const std::string text = emit("mine.cpp", "--variant unstructured-ifirst");
     write_file(folder / "result.jsonl", "earlier");
     for (const auto& [statement, message] : std::vector<std::pair<std::string, std::string>>{
              {"const_cast<double*>(arguments.x)[3] = 7;", "'mine.cpp' changes x, which it may only read"},
              {"const_cast<int*>(arguments.c2e)[0] += 1;", "changes C2E,"},
-             {"arguments.y[runs[count - 1].end * arguments.levels] = 0;", "writes y at a point that it is not given"},
+             {"arguments.y[arguments.sizes[2] - 1] = 0;", "writes y at a point that it is not given"},
              {"arguments.y[-1] = 0;", "before the start of y"},
-             {"arguments.y[arguments.levels * 11 * 12 * 2 + 300] = 1;", "writes past the end of"},
+             {"arguments.y[arguments.sizes[2] * arguments.levels] = 0;", "writes past the end of y"},
              {"*(volatile int*)nullptr = 1;", "the kernel 'mine.cpp' crashed with SIGSEGV"},
              {"for (;;) *(volatile char*)__builtin_alloca(4096) = 1;", "crashed with SIGSEGV"},
              {"throw 1;", "crashed with SIGABRT"},
@@ -106,7 +106,7 @@ TEST_CASE_METHOD(OwnKernels, "a kernel that writes where it must not is caught, 
         CHECK(occurrences(outcome.err, message) == 1);
         CHECK(contents_of(folder / "result.jsonl") == "earlier");
     }
-    const std::string loop = "    for (const Run* run = runs;";
+    const std::string loop = "    for (Index step = 0;";
     const Outcome lazy =
         outcome_of("mine.cpp", replaced(text, loop, "static int calls = 0;\nif (++calls > 8) return 0;\n" + loop));
     CHECK(lazy.code == 3);
@@ -171,6 +171,13 @@ TEST_CASE_METHOD(OwnKernels, "a kernel gets the user's flags, can be tuned, and 
                 1, flags)
                 .code == 0);
     CHECK(measure("--config best.toml", 1, flags).at(0).at("variant") == "mine");
+}
+
+TEST_CASE_METHOD(OwnKernels, "ICON's style is right with OpenACC on the host, for scans too", "[.kernels]") {
+    common = replaced(common, "own.stencil", GENERATE("w-solve", "diffusion"));
+    const std::string text = emit("acc.f90", "--variant unstructured-nproma");
+    CHECK_THAT(text, mentions("!$ACC LOOP GANG"));
+    CHECK(outcome_of("acc.f90", text, "", {"env", "FFLAGS=-O1 -fopenacc -fcheck=bounds"}).code == 0);
 }
 
 TEST_CASE_METHOD(Program, "the example of an edited kernel runs", "[.kernels]") {

@@ -87,7 +87,7 @@ public:
 
     std::vector<int> stores() {
         std::vector<int> roots;
-        for (const std::size_t variable : loop_.stores) roots.push_back(computed(variable, 0).front());
+        for (const std::size_t variable : loop_.stores) roots.push_back(computed(variable).front());
         return roots;
     }
 
@@ -96,8 +96,26 @@ private:
 
     static int in_slot(const Slots& value, int slot) { return value[value.size() == 1 ? 0 : slot]; }
 
-    const Slots& computed(std::size_t variable, Index offset) {
-        if (const auto found = known_.find({variable, offset}); found != known_.end()) return found->second;
+    /// What it reads comes first, and without recursion, since a chain of statements may be long.
+    const Slots& computed(std::size_t wanted) {
+        std::vector<std::pair<std::size_t, Index>> waiting{{wanted, 0}};
+        while (!waiting.empty()) {
+            const auto [variable, offset] = waiting.back();
+            const std::size_t count = waiting.size();
+            const Expression& formula = program_.variables[variable].formula;
+            for (auto node = formula.rbegin(); node != formula.rend() && !known_.contains({variable, offset}); ++node)
+                if (node->op == Op::read)
+                    if (const std::pair own(node->read.variable, offset_of(*node, offset));
+                        is_written_out(*node, own.second) && !known_.contains(own))
+                        waiting.push_back(own);
+            if (waiting.size() > count) continue;
+            if (!known_.contains({variable, offset})) compute(variable, offset);
+            waiting.pop_back();
+        }
+        return known_.at({wanted, 0});
+    }
+
+    void compute(std::size_t variable, Index offset) {
         const Variable& own = program_.variables[variable];
         Slots value = fold<Slots>(own.formula, [&](const Node& node, std::span<const Slots> operands) {
             // Selects are no fault of the program's.
@@ -110,7 +128,7 @@ private:
         });
         for (int slot = 0; slot < std::ssize(value) && offset == 0 && names_.swapped == nullptr; ++slot)
             if (!own.name.empty()) terms_.names.try_emplace(value[slot], variable, value.size() == 1 ? -1 : slot);
-        return known_[{variable, offset}] = std::move(value);
+        known_[{variable, offset}] = std::move(value);
     }
 
     Slots value_of(const Node& node, std::span<const Slots> operands, Index offset) {
@@ -124,7 +142,7 @@ private:
         case Op::levels: return {terms_.add({Op::levels})};
         case Op::id: return {terms_.add({.op = Op::id, .on_point = true})};
         case Op::has: return {has_all(*node.read.through)};
-        case Op::read: return read(node, offset + node.read.levels_on());
+        case Op::read: return read(node, offset_of(node, offset));
         case Op::slot: return {named(operands[0], *node.read.through, static_cast<int>(node.number))};
         case Op::sum:
         case Op::least:
@@ -141,17 +159,26 @@ private:
         return result;
     }
 
-    Slots read(const Node& node, Index offset) {
-        const Variable& source = program_.variables[node.read.variable];
-        if (!source.shape.level) offset = 0;
+    /// From the loop's level to that of a read, whose formula is `of_reader` levels from it.
+    [[nodiscard]] Index offset_of(const Node& node, Index of_reader) const {
+        const Index offset = program_.variables[node.read.variable].shape.level ? of_reader + node.read.levels_on() : 0;
         if (std::abs(offset) > limits::halo_depth)
             throw program_.error_at(
                 node.at, fmt::format("expected at most {} levels from here to what is computed", limits::halo_depth));
+        return offset;
+    }
+
+    /// Else it is loaded.
+    [[nodiscard]] bool is_written_out(const Node& node, Index offset) const {
+        const Variable& source = program_.variables[node.read.variable];
         const bool is_of_this_loop =
             contains(loop_.computes, node.read.variable) && (offset == 0 || !contains(loop_.scans, node.read.variable));
-        if (source.is_computed() && node.read.through == nullptr &&
-            (!source.shape.is_field() || is_of_this_loop || (!source.shape.level && source.stage == loop_.stage)))
-            return computed(node.read.variable, offset);
+        return source.is_computed() && node.read.through == nullptr &&
+               (!source.shape.is_field() || is_of_this_loop || (!source.shape.level && source.stage == loop_.stage));
+    }
+
+    Slots read(const Node& node, Index offset) {
+        if (is_written_out(node, offset)) return known_.at({node.read.variable, offset});
         Slots result;
         for (int slot = 0; slot < node.shape.slot_count(); ++slot)
             result.push_back(loaded({node.read.variable, {0, 0, offset}, node.read.through}, slot));

@@ -188,6 +188,11 @@ def remainder(x: Cells) -> Cells:
 
 
 @gtx.field_operator
+def rounding(x: Cells) -> Cells:
+    return astype(astype(x, float32), float64) - x  # refused: a cast to float32 and back
+
+
+@gtx.field_operator
 def quotient(n: CellCounts) -> CellCounts:
     return n / 2  # refused: / of whole numbers
 

@@ -178,7 +178,7 @@ def test_the_program_keeps_the_operators_names(run):
     assert "last = levels - 1" in run("own_operators:levels --set top=1 --set last=levels-1 --set inner=0")[1]
 
 
-@pytest.mark.parametrize("name", ["remainder", "quotient", "modes", "sparse", "moved_sum", "late_scan"])
+@pytest.mark.parametrize("name", ["remainder", "rounding", "quotient", "modes", "sparse", "moved_sum", "late_scan"])
 def test_what_cannot_be_expressed_is_refused_with_its_line(name, run):
     code, said = run(f"own_operators:{name} --output own.stencil")
     place, construct = said.removeprefix("bench-import: ").split(": cannot import ")

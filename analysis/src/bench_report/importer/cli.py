@@ -89,7 +89,7 @@ def import_operator(source: str, settings: Sequence[tuple[str, str]] = (), names
         heading += f" {choices} may have chosen its branches, so import it again to change that."
     if made_up := reals - dict(settings).keys():
         heading += f" The values of {', '.join(sorted(made_up))} are made up."
-    if graph.drops_rounding:
+    if graph.in_float32:
         heading += " Its casts to float32 only make a stored value vp, and do not round within a formula."
     return program_text(graph, outputs, textwrap.wrap(printable(heading), 118, break_long_words=False))
 

@@ -112,7 +112,7 @@ class Graph:
     def __init__(self) -> None:
         self._nodes: dict[tuple[Any, ...], Node] = {}
         self.scans: list[Scan] = []
-        self.drops_rounding = False  # of a cast to float32
+        self.in_float32: set[Node] = set()  # doubles that are cast to it
         self.at_level = functools.cache(self._at_level)
 
     @property

@@ -318,12 +318,20 @@ class _Run:
     def cast(self, value: Value, to: type) -> Value:
         kind: Kind = {"b": "boolean", "f": "real"}.get(np.dtype(to).kind, "integer")  # type: ignore[assignment]
         is_vp = to in (np.float32, VariablePrecision)
-        self.graph.drops_rounding |= to is np.float32
         if isinstance(value, str):
             return self.graph.number(float(value == "True" if kind == "boolean" else value), kind, is_vp)
         if kind == "integer" and (np.dtype(to).kind == "u" or np.dtype(to).itemsize < 4):
             raise InexpressibleError(f"a cast to {to.__name__}, which may wrap around")
-        return _each(lambda node: self.graph.cast(node, kind, is_vp), value)
+
+        def one(node: Node) -> Node:
+            if node in self.graph.in_float32 and not is_vp:
+                raise InexpressibleError("a cast to float32 and back, which only rounds")
+            result = self.graph.cast(node, kind, is_vp)
+            if to is np.float32 and node.kind == "real" and not node.is_vp:
+                self.graph.in_float32.add(result)
+            return result
+
+        return _each(one, value)
 
     def call(self, node: foast.Call, function: Value, arguments: list[Value], named: Scope) -> Value:
         if isinstance(function, Node):

@@ -65,7 +65,30 @@ class Section:
     row: Cell = VARIANT
     across: Cell | None = None  # repeats the columns for each of its values
     note: str = ""
-    keeps: Callable[[Row], bool] = bool
+    rows: Callable[[Path], list[Row]] = load_rows
+
+
+def stages_beside_icons(path: Path) -> list[Row]:
+    """The shares of the stages of one name, summed."""
+    rows = []
+    for own in grouped(load_rows(path, per="stage"), lambda row: (row["parameters"], row["stage.name"])).values():
+        rows.append(own[0] | {"stage.share": sum(number(row, "stage.share") for row in own)})
+    names = ("cell_terms", "edge_terms", "vn_update", "vertical_solve", "velocity_tendencies", "exchange")
+    for run, total, times in (
+        ("ICON on Daint:", 51.5, (6.2, 9.6, 10.7, 12.8, 6.6, 4.7)),
+        ("ICON's aquaplanet:", 44.2, (5.5, 8.1, 9.4, 8.1, 7.7, 5.2)),
+    ):
+        rows += [{"run": run, "stage.name": name, "stage.share": own / total} for name, own in zip(names, times, strict=True)]
+    return rows
+
+
+SUBSTEP = "--workload dynamics --grid sphere:R9B0 --partition icon --levels 90 --variant unstructured-nproma"
+STRATEGIES = "--halo '*' --set nproma=32"
+TWO_HOSTS = "tests/cluster/with-two-hosts --delay 100 mpirun --host near,far --bind-to none build/bench_mpi"
+EXCHANGES = OF_FASTEST | {
+    "over `icon`": ratio("versus_icon_halo"),
+    "ms in exchanges": figure("details.exchanges.seconds", lambda seconds: three_digits(1e3 * seconds)),
+}
 
 
 SECTIONS = [
@@ -118,7 +141,7 @@ SECTIONS = [
         across=lambda row: f"`loop_exchange={row['parameters.loop_exchange']}`:",
         note="This is the speed of the [emitted Fortran](own-kernels.md#out-and-back-in) under gfortran, over that of "
         "`unstructured-nproma`.",
-        keeps=lambda row: bool(row["baseline"]),
+        rows=lambda path: [row for row in load_rows(path) if row["baseline"]],
     ),
     Section(
         "An edited kernel",
@@ -132,11 +155,43 @@ SECTIONS = [
         across=tile,
     ),
     Section(
+        "The stages of dynamics",
+        f"launch/run {SUBSTEP} --halo icon --set nproma=32 --set loop_exchange=0,1",
+        {"share": figure("stage.share", percent)},
+        row=label("stage.name"),
+        across=lambda row: str(row.get("run") or f"`loop_exchange={row['parameters.loop_exchange']}`:"),
+        note="Two ranks have 810 cells each, and wait less than many would. ICON's shares are of `solve_nonhydro`, "
+        "from its own timers: a small limited area on 11 ranks of Piz Daint, and an R2B4 aquaplanet on 8 ranks.",
+        rows=stages_beside_icons,
+    ),
+    Section(
         "Halo strategies",
-        "launch/run --workload diffusion --tile 24x24 --variant structured-kfirst-simd --halo '*'",
-        TIME | OF_FASTEST,
+        f"launch/run {SUBSTEP} {STRATEGIES}",
+        EXCHANGES,
         row=label("halo"),
-        note="These are whole calls, and no message crosses a network.",
+        note="Speeds are those of whole substeps, and no message crosses a network.",
+    ),
+    Section(
+        "Halo strategies across an emulated link",
+        f"{TWO_HOSTS} \\\n  {SUBSTEP} {STRATEGIES}",
+        EXCHANGES,
+        row=label("halo"),
+        note="This is emulated. The two hosts are network namespaces of this machine, with a core each. They talk TCP "
+        "through a relay that delays each frame by 0.1 ms, and takes its time from those cores. A real network is far "
+        "quicker, so this only shows how the strategies bear latency.",
+    ),
+    Section(
+        "Exchange or recompute",
+        "launch/run --workload diffusion,dynamics --grid sphere:R9B0 --partition icon --levels 90 \\\n"
+        "  --variant unstructured-nproma --halo icon --set recompute=0,1",
+        {
+            "messages": figure("halo_messages", "{:.0f}".format),
+            "bytes": figure("halo_bytes_within_nodes", size_text),
+            "speed": ratio("versus_fastest"),
+        },
+        row=label("workload"),
+        across=lambda row: f"`recompute={row['parameters.recompute']}`:",
+        note="Two ranks of one host have 810 cells each.",
     ),
     Section(
         "Contention",
@@ -197,7 +252,7 @@ fastest. Ratios have their [95% interval](measurement.md#verdicts), with `=` for
 
 def measured(section: Section, path: Path) -> str:
     subprocess.run(["bash", "-ec", f"{section.command} --output {path} --overwrite"], check=True)
-    rows = list(filter(section.keeps, load_rows(path)))
+    rows = section.rows(path)
     note = textwrap.fill(section.note, 120, break_on_hyphens=False)
     parts = textwrap.indent(section.command, "    "), note, table(section, rows)
     return "\n" + "\n\n".join(filter(None, parts)) + "\n"
@@ -214,7 +269,7 @@ def main(titles: Sequence[str]) -> None:
     new = {}
     for n, section in enumerate(SECTIONS):
         if titles and section.title not in titles:
-            new[section.title] = old[section.title]
+            new[section.title] = old.get(section.title, "")
             continue
         path = RESULTS / f"{n}.jsonl"
         new[section.title] = measured(section, path)

@@ -83,6 +83,7 @@ register_on_ranks(harness-perf-unknown-cpu harness_tests RANKS 2 TAG [perf])
 set_property(TEST harness-perf-unknown-cpu-on-2 APPEND PROPERTY ENVIRONMENT LIBPFM_FORCE_PMU=none)
 register_on_ranks(workloads workloads_tests RANKS 1 2 3 6)
 register_on_ranks(workloads-tori workloads_tests RANKS 1 2 3 6 TAG [tori])
+register_on_ranks(workloads-partitions workloads_tests RANKS 1 2 5 TAG [partitions])
 register_on_ranks(workloads-random workloads_tests RANKS 1 2 3 5 TAG [random])
 register_on_ranks(workloads-emitted workloads_tests RANKS 1 3 TAG [emitted])
 target_compile_definitions(workloads_tests PRIVATE COMPILER="${CMAKE_CXX_COMPILER}")
@@ -116,6 +117,8 @@ if(NOT TORUSBENCH_SANITIZERS) # which Valgrind cannot run
 endif()
 register(program-slurm ${CMAKE_CURRENT_SOURCE_DIR}/cluster/with-slurm $<TARGET_FILE:program_tests> [slurm])
 register(program-two-hosts ${CMAKE_CURRENT_SOURCE_DIR}/cluster/with-two-hosts $<TARGET_FILE:program_tests> [two-hosts])
+register(program-delayed-link ${CMAKE_CURRENT_SOURCE_DIR}/cluster/with-two-hosts --delay 2000 $<TARGET_FILE:program_tests>
+         [two-hosts])
 
 # The report package, on made-up results and on real ones.
 set(pytest ${CMAKE_COMMAND} -E env BENCH_MPI=$<TARGET_FILE:bench_mpi> MPIEXEC=${MPIEXEC_EXECUTABLE}

@@ -121,3 +121,28 @@ def test_one_slow_node_of_two_straggles_and_few_samples_give_no_verdict(result):
     assert "has 2 stragglers" in text
     assert "30% longer" in text
     assert "undecided, 2.00x (too few samples)" in text
+
+
+def test_strategies_are_set_against_icons_and_recomputing_against_exchanging(result):
+    def own(halo, recompute, ns, messages):
+        sent = {"messages": messages, "bytes_within_nodes": 1024 * ns, "bytes_between_nodes": 1024}
+        times = {f"{part}_seconds": 1e-6 for part in ("pack", "wait", "unpack", "late")}
+        details = {"exchanges": sent | times, "parts": "3,4", "halo_rows": 1 + 2 * recompute}
+        return case("a", ns, halo=halo, parameters={"recompute": recompute}, details=details, job_ranks=64)
+
+    icon, isend, deep = compared(own("icon", 0, 4, 8), own("isend", 0, 2, 8), own("isend", 1, 8, 2))
+    isend["versus_icon_halo"], deep["versus_exchanging"] = against(isend, icon), against(deep, isend)
+    text = findings_in(result(run(), icon, isend, deep))
+    assert "Against ICON's exchange, isend is faster, 2.00x" in text
+    assert "For a halo=isend, recomputing on one deeper halo is slower, 0.25x" in text
+    assert "It sends 2 messages of 9 KiB in all, and exchanging 8 messages of 3 KiB in all." in text
+    assert "those exchanges are not timed. ICON's halo has one row" in text
+
+
+def test_partitions_are_problems_of_their_own_and_earlier_results_have_the_default(result):
+    old = case("a")
+    new = case("a", partition="auto", job_ranks=None, parameters={"recompute": 0})
+    others = [case("a", partition="icon"), case("a", partition="icon", job_ranks=64)]
+    cases = pool(read_launches([result(run(), old), result(run(started="2"), new, *others)]))
+    assert [len(own.launches) for own in cases] == [2, 1, 1]
+    assert "partition icon, cut for 64 ranks" in Naming(cases).title(cases[2].problem)

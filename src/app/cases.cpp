@@ -58,6 +58,8 @@ std::vector<GridChoice> grids_of(const Options& options, const harness::Workload
                             workload.is_cartesian
                                 ? "a box. Give --size or --footprint in the place of --grid and --tile"
                                 : "a grid of triangles. Give --grid or --tile in the place of --size");
+    if (workload.is_cartesian && (options.partitions != std::vector{PartitionChoice{}} || !options.job_ranks.empty()))
+        throw bad_input("{} runs on a box. Leave out --partition and --job-ranks", workload.name);
     if (!options.grids.empty() || !options.footprints.empty()) return options.grids;
     if (workload.is_cartesian) return {{GridChoice::Kind::box, {}, {}}};
     return {{GridChoice::Kind::tile, {24, 24}, {}}, {GridChoice::Kind::tile, {120, 120}, {}}};
@@ -70,6 +72,8 @@ std::vector<Problem> list_problems(const Options& options, const harness::Worklo
     const auto vary = [&](auto member, const auto& values) {
         multiply(unsized, values, [&](Problem& copy, const auto& value) { copy.*member = value; });
     };
+    vary(&Problem::partition, options.partitions);
+    if (!options.job_ranks.empty()) vary(&Problem::job_ranks, options.job_ranks);
     vary(&Problem::levels, levels);
     vary(&Problem::precision, options.precisions);
     vary(&Problem::cache, caches_of(options, workload));
@@ -184,7 +188,7 @@ std::vector<Index> levels_of(const Options& options, const harness::Workload& wo
         throw bad_input("{} has no levels. Leave out --levels", workload.name);
     }
     const auto told = options.fields.empty() ? std::nullopt : workload.levels_in(options.fields);
-    if (!told) return options.levels.empty() ? std::vector<Index>{80} : options.levels;
+    if (!told) return options.levels.empty() ? std::vector{usual_levels} : options.levels;
     std::vector in_file{*told};
     if (!options.levels.empty() && options.levels != in_file)
         throw bad_input("field file '{}' has {} levels. Leave out --levels", options.fields, in_file.front());
@@ -210,7 +214,8 @@ double count_cases(const Options& options, const harness::Workload& workload, co
                    (adds_baselines(options, workload) ? 2 : 1);
     for (const std::size_t values :
          {grids_of(options, workload).size() + options.footprints.size(), levels, options.precisions.size(),
-          std::max<std::size_t>(1, options.caches.size()), options.actives.size(), options.corunners.size()})
+          std::max<std::size_t>(1, options.caches.size()), options.actives.size(), options.corunners.size(),
+          options.partitions.size(), std::max<std::size_t>(1, options.job_ranks.size())})
         count *= static_cast<double>(values);
     return count;
 }

@@ -86,9 +86,11 @@ CommandLine parse_command_line(const Names& arguments) {
         threaded->add_flag("--show-threads", line.shows_threads, "only print the threads per rank, for launch scripts")
             ->ignore_case();
     CLI::App* grid = app.add_subcommand("grid", "`grid info GRID` and `grid export GRID FILE`");
-    CLI::App* info = command(*grid, "info", Command::grid_info, "a grid's kind, sizes and lattice");
+    CLI::App* info =
+        command(*grid, "info", Command::grid_info, "a grid's kind, sizes and lattice, and its parts for a job");
     info->add_option("GRID", line.grid, "torus:NXxNY, plane:NXxNY, sphere:RnBk or an ICON grid file")->required();
     info->add_flag("--json", line.json, "as JSON")->ignore_case();
+    add_options(*info, to_survey, line.options);
     CLI::App* write = command(*grid, "export", Command::grid_export, "write a generated grid as an ICON grid file");
     write->add_option("GRID", line.grid, "torus:NXxNY, plane:NXxNY, sphere:RnBk or an ICON torus file")->required();
     write->add_option("FILE", line.file, "the file to write")->required();

@@ -34,7 +34,7 @@ void tune_command(const machine::Job& job, const halo::Strategies& strategies, c
 void simulate_command(const machine::Communicator& world, const machine::Node& node, const halo::Strategies& strategies,
                       const Options& options, const Names& arguments);
 void machine_command(const machine::Job& job, const Options& options, const Names& arguments);
-void grid_info_command(const machine::Communicator& world, const CommandLine& line);
+void grid_info_command(const machine::Communicator& world, const CommandLine& line, const Options& options);
 void grid_export_command(const machine::Communicator& world, const CommandLine& line, bool overwrite);
 
 } // namespace torusbench::app

@@ -38,6 +38,13 @@ Names settings_of(const Options& /*options*/, const Problem& problem, const Cand
     return settings;
 }
 
+PartitionChoice parse_partition(const std::string& text) {
+    const Names names = partition_names();
+    const auto named = std::ranges::find(names, lower_case(text));
+    if (named == names.end()) return {PartitionChoice::Kind::file, text};
+    return {static_cast<PartitionChoice::Kind>(named - names.begin())};
+}
+
 Bytes cache_size(const std::string& text, const char* option) {
     return parse_bytes(text, limits::least_simulated_cache, limits::simulated_cache, option);
 }
@@ -84,7 +91,20 @@ constexpr auto option_table = std::to_array<Option>({
     {"mode", Takes::one, "MODE", "partition one grid, or replicate it on each rank (partition)", "partition", to_time,
      [](auto& options, auto& text) { options.mode = static_cast<Mode>(find_name(text, mode_names(), "mode")); },
      [](auto& options, auto&, auto&) { return Names{name_of(options.mode)}; }},
-    {"levels", Takes::list, "N,...", "vertical levels (80)", nullptr, to_run,
+    {"partition", Takes::list, "NAME,...", "icon, tiles, metis, or a file of each cell's owner (auto: tiles if it can)",
+     "auto", to_run | to_survey,
+     [](auto& options, auto& text) { add_once(options.partitions, parse_partition(text)); },
+     [](auto&, auto& problem, auto&) { return Names{name_of(problem.partition)}; }},
+    {"job-ranks", Takes::list, "N,...", "cut the grid for so many ranks, and run neighbouring parts (those launched)",
+     nullptr, to_run | to_survey,
+     [](auto& options, auto& text) {
+         add_once(options.job_ranks, static_cast<int>(parse_integer(text, 1, limits::ranks, "--job-ranks"))); },
+     [](auto&, auto& problem, auto&) {
+         return Names{problem.job_ranks == 0 ? "those launched" : std::to_string(problem.job_ranks)}; }},
+    {"ranks-per-node", Takes::one, "N", "consecutive ranks that share a node (72)", "72", to_survey,
+     [](auto& options, auto& text) {
+         options.ranks_per_node = static_cast<int>(parse_integer(text, 1, limits::ranks, "--ranks-per-node")); }},
+    {"levels", Takes::list, "N,...", "vertical levels (80)", nullptr, to_run | to_survey,
      [](auto& options, auto& text) { add_once(options.levels, parse_integer(text, 1, limits::levels, "--levels")); },
      [](auto&, auto& problem, auto&) { return Names{std::to_string(problem.levels)}; }},
     {"precision", Takes::list, "NAME,...", "double, mixed or single (double)", "double", to_run,

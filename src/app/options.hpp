@@ -15,6 +15,8 @@ using OptionTexts = std::map<std::string, Names>;
 /// What `--corunner` calls measuring all ranks on the same variant.
 inline constexpr const char* same_corunner = "same";
 
+inline constexpr Index usual_levels = 80;
+
 /// The checked options, with their defaults. No list holds a value twice.
 struct Options {
     Names workloads; ///< names or paths
@@ -23,6 +25,9 @@ struct Options {
     std::vector<GridChoice> grids; ///< with tiles and boxes; none unless given, since the workload has the default
     Names footprints;              ///< as written, since they may count in this machine's caches
     Mode mode = Mode::partition;
+    std::vector<PartitionChoice> partitions;
+    std::vector<int> job_ranks; ///< none unless given
+    int ranks_per_node = 0;
     std::vector<Index> levels; ///< none unless given, since a field file may set them
     std::vector<Precision> precisions;
     Names halos;              ///< names or globs; none unless given, since the workload has the default
@@ -54,7 +59,14 @@ struct Options {
 struct Candidate;
 
 /// The commands that take options, as bits. A study file may have those of a measurement.
-enum UsedBy : unsigned { to_measure = 1U, to_tune = 2U, to_simulate = 4U, to_show_machine = 8U, to_export = 16U };
+enum UsedBy : unsigned {
+    to_measure = 1U,
+    to_tune = 2U,
+    to_simulate = 4U,
+    to_show_machine = 8U,
+    to_export = 16U,
+    to_survey = 32U
+};
 
 /// All that there is to an option. The command line, its help, study files and resuming go by these.
 struct Option {

@@ -37,12 +37,13 @@ void describe_options(const Options& options, const CaseLists& cases, const Stud
         const Problem& problem = group.problem();
         for (const harness::PlannedCase& planned : group.cases)
             for (const auto& [option, digest] : planned.plan.digests)
-                run.inputs[option == "grid"       ? mesh::name_of(problem.grid)
-                           : option == "fields"   ? problem.field_file
-                           : option == "workload" ? problem.workload
-                           : option == "corunner" ? problem.load.corunner
-                           : option == "kernel"   ? to_text(planned.plan.details.at(option))
-                                                  : option + "=" + to_text(problem.parameters.at(option))] = digest;
+                run.inputs[option == "grid"        ? mesh::name_of(problem.grid)
+                           : option == "fields"    ? problem.field_file
+                           : option == "partition" ? problem.partition.file
+                           : option == "workload"  ? problem.workload
+                           : option == "corunner"  ? problem.load.corunner
+                           : option == "kernel"    ? to_text(planned.plan.details.at(option))
+                                                   : option + "=" + to_text(problem.parameters.at(option))] = digest;
     }
 }
 

@@ -115,6 +115,8 @@ std::string study_of(const harness::PlannedCase& chosen, const harness::Workload
     else
         options["grid"] = mesh::name_of(problem.grid);
     if (const std::string& file = variant_of(chosen, workload).file; !file.empty()) options["kernel"] = file;
+    if (problem.partition != PartitionChoice{}) options["partition"] = name_of(problem.partition);
+    if (problem.job_ranks > 0) options["job-ranks"] = problem.job_ranks;
     if (problem.has_levels) options["levels"] = problem.levels;
     if (problem.cache == CacheState::step) options["state"] = fmt::format("{}B", problem.state_bytes);
     if (problem.load.active > 0) options["active"] = problem.load.active;

@@ -40,6 +40,22 @@ struct GridChoice {
     bool operator==(const GridChoice&) const = default;
 };
 
+/// How a grid of triangles is cut into parts.
+struct PartitionChoice {
+    enum class Kind { by_grid, tiles, metis, icon, file };
+
+    Kind kind = Kind::by_grid;
+    std::string file = {}; ///< of the cells' owners, as FILE or FILE:VARIABLE
+
+    bool operator==(const PartitionChoice&) const = default;
+};
+
+/// In the order of the enumerators, but for a file.
+inline Names partition_names() { return {"auto", "tiles", "metis", "icon"}; }
+inline std::string name_of(const PartitionChoice& partition) {
+    return partition.file.empty() ? partition_names()[static_cast<std::size_t>(partition.kind)] : partition.file;
+}
+
 /// Of the contents of a case's inputs, by the option or parameter that names each.
 using Digests = std::map<std::string, std::string>;
 
@@ -61,10 +77,16 @@ struct Problem {
     bool cache_is_default = false;
     Bytes model_state_bytes = 0; ///< if no size was given: the model's state, of which `state_bytes` may be a part
     std::string field_digest = {};
+    PartitionChoice partition = {};
+    int job_ranks = 0; ///< of the job that the launched ranks stand in for; 0 if they are the whole of it
 };
 
 /// What `--halo` calls filling halos only once, before timing.
 inline constexpr const char* no_halo = "none";
+/// The strategy that the others are compared with.
+inline constexpr const char* icon_halo = "icon";
+/// The parameter that trades a program's exchanges between stages for redundant work on a deeper halo.
+inline constexpr const char* recompute_parameter = "recompute";
 
 struct Case {
     Problem problem;

@@ -32,7 +32,10 @@ struct HaloVolume {
     Index messages_between_nodes = 0;
     Bytes bytes_within_nodes = 0;
     Bytes bytes_between_nodes = 0;
-    Bytes bytes_to_self = 0; ///< copied, where a rank is its own neighbour
+    Bytes bytes_to_self = 0;           ///< copied, where a rank is its own neighbour
+    Bytes bytes_from_absent_ranks = 0; ///< filled once, and so not timed
+
+    [[nodiscard]] Bytes bytes_sent() const { return bytes_within_nodes + bytes_between_nodes; }
 
     void add_message(Bytes bytes, bool crosses_nodes) {
         ++messages;
@@ -41,12 +44,13 @@ struct HaloVolume {
     }
 };
 
-inline constexpr std::array<std::pair<const char*, Index HaloVolume::*>, 5> volume_parts{
+inline constexpr std::array<std::pair<const char*, Index HaloVolume::*>, 6> volume_parts{
     {{"messages", &HaloVolume::messages},
      {"messages_between_nodes", &HaloVolume::messages_between_nodes},
      {"bytes_within_nodes", &HaloVolume::bytes_within_nodes},
      {"bytes_between_nodes", &HaloVolume::bytes_between_nodes},
-     {"bytes_to_self", &HaloVolume::bytes_to_self}}};
+     {"bytes_to_self", &HaloVolume::bytes_to_self},
+     {"bytes_from_absent_ranks", &HaloVolume::bytes_from_absent_ranks}}};
 
 /// A stage or an exchange of one call.
 struct Phase {

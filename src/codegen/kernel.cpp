@@ -51,6 +51,7 @@ MeshProgram built_in_program(const BuiltInText& file) {
     MeshProgram program(file.name, file.text, file.name);
     program.is_built_in = true;
     program.has_studies = program.name == "nabla4";
+    program.is_substep = program.name == "dynamics";
     return program;
 }
 

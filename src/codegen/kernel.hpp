@@ -18,6 +18,7 @@ struct MeshProgram {
     std::vector<bool> is_in_ring;
     bool is_built_in = false;
     bool has_studies = false; ///< of tables, which only the built-in nabla4 has
+    bool is_substep = false;  ///< all of one, so that its arrays are the whole of the state
 
     [[nodiscard]] bool suits(const MeshVariant& variant) const {
         return (has_studies || !variant.is_study()) && (!variant.is_fused || schedule.stages.size() > 1);
@@ -48,10 +49,12 @@ struct KernelChoice {
     bool has_long_indices = false;
     bool has_e2ecv = false;            ///< the slots' coefficients are found through a table too
     std::optional<Language> file = {}; ///< of the kernel file that it is in, if any
+    bool is_listed = false;            ///< on a lattice too, where strides then miss some points
 
     [[nodiscard]] RealTypes types() const;
     [[nodiscard]] bool has_tables() const {
-        return !variant->has_strides() || (variant->access == Access::hybrid && gaps != mesh::Gaps::none);
+        return !variant->has_strides() ||
+               (variant->access == Access::hybrid && (gaps != mesh::Gaps::none || is_listed));
     }
     /// Whether its coefficients lie together in one array, and not each input in its own.
     [[nodiscard]] bool packs() const {

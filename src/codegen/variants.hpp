@@ -34,6 +34,9 @@ struct MeshVariant {
     [[nodiscard]] constexpr bool needs_lattice() const {
         return access == Access::strided || access == Access::periodic;
     }
+    [[nodiscard]] constexpr bool needs_tile() const {
+        return needs_lattice() && (is_fused || is_on_gpu() || access == Access::periodic);
+    }
     [[nodiscard]] constexpr bool has_strides() const { return needs_lattice() || access == Access::hybrid; }
     /// Whether it is a study of tables that only nabla4 has, in double.
     [[nodiscard]] constexpr bool is_study() const { return access >= Access::periodic; }

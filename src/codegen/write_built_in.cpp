@@ -21,8 +21,22 @@ std::vector<KernelChoice> choices_for(const MeshProgram& program, const MeshVari
                  ++switches)
                 if ((gaps == mesh::Gaps::none || !variant.needs_lattice()) &&
                     (precision == Precision::all_double || !variant.is_study()))
-                    choices.push_back({&variant, precision, gaps, has_lattice_slots, (switches & 1U) != 0,
-                                       (switches & 2U) != 0, (switches & 4U) != 0});
+                    choices.push_back({&variant,
+                                       precision,
+                                       gaps,
+                                       has_lattice_slots,
+                                       (switches & 1U) != 0,
+                                       (switches & 2U) != 0,
+                                       (switches & 4U) != 0,
+                                       {},
+                                       !has_lattice_slots});
+    // All kernels of a substep would take longer to build than all else. So it gets the usual ones, and ICON's loops,
+    // which co-runners need. The others are compiled when a run asks for them.
+    if (program.is_substep && variant.arrangement != Arrangement::nproma)
+        std::erase_if(choices, [&](const KernelChoice& choice) {
+            return variant.is_on_gpu() || choice.precision != Precision::all_double ||
+                   !(choice.has_lattice_slots || choice.gaps == mesh::Gaps::at_pentagons);
+        });
     return choices;
 }
 

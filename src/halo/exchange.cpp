@@ -1,9 +1,10 @@
 #include "halo/exchange.hpp"
 
-#include "base/statistics.hpp"
+#include "machine/job.hpp"
 #include "machine/mpi.hpp"
 
 #include <cstring>
+#include <utility>
 
 namespace torusbench::halo {
 namespace {
@@ -36,13 +37,41 @@ void copy(std::byte* to, const std::byte* from, std::size_t bytes) {
         std::memcpy(to, from, bytes);
 }
 
+/// Calls `visit(values, position, bytes)` for all that lies within these bytes of the packed message.
 template <class Visit>
-void for_each_stretch(const Message& message, Visit visit) {
-    for (const FieldPart& part : message.parts)
-        for (std::size_t repeat = 0; repeat < part.repeats; ++repeat) {
+void for_each_stretch(const Message& message, Range share, Visit visit) {
+    Index at = 0;
+    for (const FieldPart& part : message.parts) {
+        Index each = 0;
+        for (const FieldPart::Stretch stretch : part.stretches) each += static_cast<Index>(stretch.bytes);
+        for (std::size_t repeat = 0; repeat < part.repeats; ++repeat, at += each) {
             std::byte* start = part.data + repeat * part.stride;
-            for (const FieldPart::Stretch stretch : part.stretches) visit(start + stretch.offset, stretch.bytes);
+            Index next = at;
+            if (share.begin <= at && at + each <= share.end)
+                for (const auto [offset, bytes] : part.stretches) {
+                    visit(start + offset, next, bytes);
+                    next += static_cast<Index>(bytes);
+                }
+            else if (at < share.end && share.begin < at + each)
+                for (const auto [offset, bytes] : part.stretches) {
+                    const Index first = std::exchange(next, next + static_cast<Index>(bytes));
+                    if (const Range own{std::max(first, share.begin), std::min(next, share.end)}; !own.empty())
+                        visit(start + offset + (own.begin - first), own.begin, own.size());
+                }
         }
+    }
+}
+
+/// Each thread takes whole cache lines of the buffer.
+template <class Visit>
+void share_among(int threads, const Message& message, Visit visit) {
+    constexpr int worth_waking_threads = 8 << 10;
+    if (threads == 1 || message.bytes < worth_waking_threads)
+        return for_each_stretch(message, {0, message.bytes}, visit);
+    machine::on_each_thread(threads, [&](int thread) {
+        const Range lines = even_share(ceil_div(message.bytes, cache_line), threads, thread);
+        for_each_stretch(message, {lines.begin * cache_line, lines.end * cache_line}, visit);
+    });
 }
 
 } // namespace
@@ -58,23 +87,20 @@ Message message_of(std::span<const FieldView> fields, std::span<const Index> poi
     return message;
 }
 
-void pack_message(const Message& message, std::byte* buffer) {
-    for_each_stretch(message, [&](const std::byte* values, std::size_t bytes) {
-        copy(buffer, values, bytes);
-        buffer += bytes;
-    });
+void pack_message(const Message& message, std::byte* buffer, int threads) {
+    share_among(threads, message,
+                [=](const std::byte* values, Index at, std::size_t bytes) { copy(buffer + at, values, bytes); });
 }
 
-void unpack_message(const Message& message, const std::byte* buffer) {
-    for_each_stretch(message, [&](std::byte* values, std::size_t bytes) {
-        copy(values, buffer, bytes);
-        buffer += bytes;
-    });
+void unpack_message(const Message& message, const std::byte* buffer, int threads) {
+    share_among(threads, message,
+                [=](std::byte* values, Index at, std::size_t bytes) { copy(values, buffer + at, bytes); });
 }
 
 Exchange::Exchange(const machine::Communicator& ranks, const HaloPattern& pattern, std::span<const FieldView> fields,
-                   const NamedStrategy& strategy)
-    : all_ranks_(ranks), ranks_(machine::Communicator::copy_of(ranks.handle())), name_(strategy.name) {
+                   const NamedStrategy& strategy, int threads)
+    : all_ranks_(ranks), ranks_(machine::Communicator::copy_of(ranks.handle())), name_(strategy.name),
+      threads_(threads), pattern_(pattern), fields_(fields) {
     ranks.together([&] {
         // Strategies are promised that no message is empty, though edges and cells may go one way only.
         fillers_.resize(pattern.size() * 2 * fields.size());
@@ -90,6 +116,7 @@ Exchange::Exchange(const machine::Communicator& ranks, const HaloPattern& patter
             neighbour = {points.rank, message_for(points.send), message_for(points.receive)};
             scratch_.resize(std::max<std::size_t>(scratch_.size(), neighbour.send.bytes));
         }
+        for (const Neighbour& neighbour : neighbours_) sent_.push_back({neighbour.rank, neighbour.send.bytes});
     });
     std::optional<std::string> unsupported;
     machine::or_end_job("setting up halo strategy", name_, [&] {
@@ -100,22 +127,18 @@ Exchange::Exchange(const machine::Communicator& ranks, const HaloPattern& patter
             unsupported = reason.what();
         }
     });
+    pattern_ = {};
+    fields_ = {};
     if (const auto reason = ranks.first_of(unsupported))
         throw machine::CannotRunHere(fmt::format("halo strategy {} is not supported here: {}", name_, *reason));
 }
 
-template <class Work>
-void Exchange::timed(double PhaseSeconds::*phase, Work work) {
-    if (times_ == nullptr) return work();
-    times_->*phase += seconds_of(work);
-}
-
 void Exchange::pack(const Neighbour& neighbour, std::byte* buffer) {
-    timed(&PhaseSeconds::pack, [&] { pack_message(neighbour.send, buffer); });
+    timed(&PhaseSeconds::pack, [&] { pack_message(neighbour.send, buffer, threads_); });
 }
 
 void Exchange::unpack(const Neighbour& neighbour, const std::byte* buffer) {
-    timed(&PhaseSeconds::unpack, [&] { unpack_message(neighbour.receive, buffer); });
+    timed(&PhaseSeconds::unpack, [&] { unpack_message(neighbour.receive, buffer, threads_); });
 }
 
 void Exchange::call(void (HaloStrategy::*step)()) {
@@ -147,8 +170,8 @@ void Exchange::wait() { call(&HaloStrategy::wait); }
 
 void Exchange::rewrite_sent_values() {
     const auto rewrite = [&](const Neighbour& neighbour) {
-        pack_message(neighbour.send, scratch_.data());
-        unpack_message(neighbour.send, scratch_.data());
+        pack_message(neighbour.send, scratch_.data(), threads_);
+        unpack_message(neighbour.send, scratch_.data(), threads_);
     };
     std::ranges::for_each(neighbours_, rewrite);
     rewrite(itself_);

@@ -17,13 +17,15 @@ Names halo_names(const Strategies& strategies) {
 }
 
 Strategies halo_strategies(const Strategies& others) {
-    Strategies all{{"sendrecv", "a blocking MPI_Sendrecv with one neighbour after the other", make_sendrecv},
+    Strategies all{{icon_halo, "what ICON does today: one blocking call, with levels fastest in the buffer", make_icon},
+                   {"sendrecv", "a blocking MPI_Sendrecv with one neighbour after the other", make_sendrecv},
                    set_up_strategy(),
                    {"persistent", "requests that are made once and restarted", make_persistent},
                    {"datatype", "derived datatypes over the fields, without packing", make_datatype},
                    {"neighbor", "one collective on a graph communicator", make_neighbor},
                    {"rma", "one-sided puts into the neighbours' windows", make_rma},
                    {"shared", "shared memory within a node, and messages between nodes", make_shared_memory}};
+    if (const auto persistent = persistent_neighbor_strategy()) all.push_back(*persistent);
     for (const NamedStrategy& other : others) {
         const auto plain = [](unsigned char letter) {
             return std::isalnum(letter) != 0 || letter == '-' || letter == '_';

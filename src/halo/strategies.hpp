@@ -5,6 +5,7 @@
 
 #include <torusbench/torusbench.hpp>
 
+#include <optional>
 #include <vector>
 
 namespace torusbench::halo {
@@ -20,11 +21,14 @@ Names halo_names(const Strategies& strategies);
 /// For exchanges that are not timed.
 NamedStrategy set_up_strategy();
 
+std::unique_ptr<HaloStrategy> make_icon(Halo& halo);
 std::unique_ptr<HaloStrategy> make_sendrecv(Halo& halo);
 std::unique_ptr<HaloStrategy> make_isend(Halo& halo);
 std::unique_ptr<HaloStrategy> make_persistent(Halo& halo);
 std::unique_ptr<HaloStrategy> make_datatype(Halo& halo);
 std::unique_ptr<HaloStrategy> make_neighbor(Halo& halo);
+/// Nothing unless the MPI library has persistent neighbourhood collectives.
+std::optional<NamedStrategy> persistent_neighbor_strategy();
 std::unique_ptr<HaloStrategy> make_rma(Halo& halo);
 std::unique_ptr<HaloStrategy> make_shared_memory(Halo& halo);
 

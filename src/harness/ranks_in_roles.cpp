@@ -4,31 +4,43 @@
 #include "machine/activity.hpp"
 #include "machine/preemption.hpp"
 
+#include <cmath>
+#include <numbers>
+
 namespace torusbench::harness {
 
 RanksInRoles::RanksInRoles(const machine::Job& job, const Load& load)
     : job_(job), roles_(job.places, load), peers_(job.world.split(static_cast<int>(role()))), peers_on_node_(peers_),
       awake_on_node_(job.world.split(role() == Role::asleep ? 1 : 0)) {}
 
+/// Spread over the co-runners of any L3, and moved on each time, so that no case always meets the same stages.
+int RanksInRoles::first_stage(int stages) const {
+    const double share = std::numbers::phi * (peers_.rank() + loads_++);
+    return static_cast<int>(std::fmod(share, 1) * stages);
+}
+
 void RanksInRoles::under_load(std::span<const Task> tasks, Instance* corunner) const {
-    int calls = 1;
-    const auto corun = [&](Effort& effort) {
+    const int stages = role() == Role::corunner ? corunner->stages() : 1;
+    int stage = first_stage(stages);
+    int together = 1;
+    const auto corun = [&](Effort& effort, int least) {
         if (role() != Role::corunner) return;
         constexpr double dwarfs_polling = 2e-4;
+        const int count = std::max(least, together);
         const double seconds = seconds_of([&] {
-            for (int call = 0; call < calls; ++call) {
-                corunner->reset(); // or a solver would find its work done
-                corunner->run(1);
+            for (int n = 0; n < count; ++n, stage = (stage + 1) % stages) {
+                if (stage == 0) corunner->reset(); // or a solver would find its work done
+                corunner->run_stage(stage);
             }
         });
-        effort = {effort.calls + calls, effort.seconds + seconds};
-        if (seconds < dwarfs_polling) calls = std::min(2 * calls, 1 << 20);
+        effort = {effort.calls + static_cast<double>(count) / stages, effort.seconds + seconds};
+        if (seconds < dwarfs_polling) together = std::min(2 * together, 1 << 20);
     };
     while_idle_ranks_sleep([&] {
         if (role() == Role::asleep) return;
         for (const Task& task : tasks) {
-            const auto beside = [&] { corun(task.effort); };
-            beside();
+            const auto beside = [&] { corun(task.effort, 1); };
+            corun(task.effort, stages);
             awake_on_node_.work_until_all_arrive(beside);
             const Stopwatch duration;
             const machine::PreemptionWatch watch(job_.threads);

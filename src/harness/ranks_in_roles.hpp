@@ -36,7 +36,7 @@ public:
     [[nodiscard]] const machine::Node& peers_on_node() const { return peers_on_node_; }
 
     /// The measured ranks do the tasks in turn. From before each starts until it ends, co-runners run `corunner`
-    /// without a pause. The other ranks sleep.
+    /// without a pause, each at another stage of it. The other ranks sleep.
     void under_load(std::span<const Task> tasks, Instance* corunner) const;
 
     /// Whether so many co-runners lost their cores that the last task had less than its load. Collective.
@@ -46,6 +46,7 @@ public:
     void alone(const std::function<void()>& work) const;
 
 private:
+    [[nodiscard]] int first_stage(int stages) const;
     void while_idle_ranks_sleep(const std::function<void()>& work) const;
 
     const machine::Job& job_;
@@ -53,6 +54,7 @@ private:
     machine::Communicator peers_;
     machine::Node peers_on_node_;
     machine::Node awake_on_node_;
+    mutable int loads_ = 0;
 };
 
 } // namespace torusbench::harness

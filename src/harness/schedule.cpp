@@ -64,6 +64,8 @@ std::set<std::size_t> open_comparisons(results::GroupRecords group) {
     };
     for (std::size_t n = 0; n < group.size(); ++n) {
         add_unless(is_known, n, group[n].ratios.speedup);
+        add_unless(&Ratio::is_settled, n, group[n].ratios.versus_icon_halo);
+        add_unless(&Ratio::is_settled, n, group[n].ratios.versus_exchanging);
         if (results::competes(group[n], group)) add_unless(&Ratio::is_settled, n, group[n].ratios.versus_fastest);
     }
     add_unless(is_known, results::fastest_of(group), group[results::fastest_of(group)].ratios.versus_production);

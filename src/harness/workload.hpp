@@ -47,6 +47,10 @@ public:
     /// Returns when all calls are done.
     virtual void run(int calls) = 0;
 
+    /// A co-runner goes through its calls stage by stage, and may begin at any.
+    [[nodiscard]] virtual int stages() const { return 1; }
+    virtual void run_stage(int /*stage*/) { run(1); }
+
     /// One call, timed phase by phase, if the plan says that it has phases.
     virtual Phases run_in_phases() { return {}; }
 
@@ -162,9 +166,9 @@ struct Workload {
 
     /// Compiles a user's kernel file, if the workload takes any. Collective.
     std::function<Variant(const std::string& path, const machine::Job&)> variant_in = {};
-    /// Which main set a problem gets; that of lattices, if empty. Collective.
+    /// Which main set a problem gets; that of lattices in tiles, if empty. Collective.
     std::function<bool(const Problem&, const machine::Job&)> is_on_lattice = {};
-    /// All the data of the model that it is part of, on this rank. With it, the default cache is `step`. Collective.
+    /// The other data of the model that it is part of, on this rank. With it, the default cache is `step`. Collective.
     std::function<Bytes(const Problem&, const machine::Job&)> model_state = {};
 };
 

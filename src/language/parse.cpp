@@ -239,6 +239,7 @@ protected:
 
     Program program_;
     std::vector<std::size_t> statements_; ///< the computed variables, as they are set
+    std::size_t exchanges_ = 0;
 
 private:
     std::vector<Token> tokens_;
@@ -550,7 +551,7 @@ private:
     /// What follows a colon.
     void dimensions(Variable& variable) {
         Names words{"cell", "edge", "vertex", "level", "vp", "integer", "boolean"};
-        if (variable.role == Role::input) words.emplace_back("sign");
+        if (variable.role == Role::input) words.insert(words.end(), {"sign", "constant"});
         Shape& shape = variable.shape;
         do {
             const Token word = next();
@@ -576,6 +577,7 @@ private:
             shape.level = shape.level || word.is("level");
             variable.is_vp = variable.is_vp || word.is("vp");
             variable.is_sign = variable.is_sign || word.is("sign");
+            variable.is_constant = variable.is_constant || word.is("constant");
         } while (next().is_name() && !next().is("from"));
     }
 
@@ -625,14 +627,15 @@ private:
     }
 
     void exchange() {
+        const std::size_t number = ++exchanges_;
         do {
             const Token token = name("the name of a field");
             const auto known = find(token);
             if (!known || is_awaited(*known)) throw error_at(token, fmt::format("'{}' is not set above", token.text));
             Variable& field = program_.variables[*known];
-            if (!field.is_computed() && !(field.shape.is_field() && field.shape.level))
+            if (!field.is_computed() && !field.is_state())
                 throw error_at(token, fmt::format("'{}' is constant, so it needs no exchange", token.text));
-            field.is_exchanged = true;
+            field.exchange = number;
         } while (take(","));
     }
 
@@ -642,8 +645,7 @@ private:
         std::optional<std::size_t> own = find(target);
         if (own && !is_awaited(*own)) {
             const Variable& known = program_.variables[*own];
-            if (role != Role::intermediate || known.role != Role::intermediate || known.stage == stage())
-                throw misused(target, *own, "a new name");
+            if (known.role != Role::intermediate || known.stage == stage()) throw misused(target, *own, "a new name");
             variable.replaces = std::exchange(own, std::nullopt);
         }
         // Until its formula is read, the name means a scan, or else the variable that it replaces.

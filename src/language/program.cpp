@@ -214,7 +214,7 @@ private:
             if (is_output && variable.shape.kind == Kind::boolean) fail("an output is a number. Use where(c, 1, 0)");
             return;
         }
-        if (!is_output && !variable.is_exchanged) return;
+        if (!is_output && !variable.is_exchanged()) return;
         const char* what = is_output ? "an output" : "what is exchanged";
         if (variable.shape.slots != nullptr)
             fail(fmt::format("{} has no slots, but '{}' has those of {}. Take one, as in [0], or their sum()", what,

@@ -168,12 +168,16 @@ struct Variable {
     Expression low = {{Op::number, 0.5}};
     Expression high = {{Op::number, 1.5}};
     bool is_sign = false;
+    bool is_constant = false; ///< though it has levels
 
     std::size_t stage = 0;
-    bool is_exchanged = false;
+    std::size_t exchange = 0;                 ///< the number of the statement that exchanges it, from 1
     std::optional<std::size_t> replaces = {}; ///< the variable that had its name in an earlier stage
 
     [[nodiscard]] bool is_computed() const { return role == Role::intermediate || role == Role::output; }
+    [[nodiscard]] bool is_exchanged() const { return exchange > 0; }
+    /// Whether it is an input that a model computes anew in each step.
+    [[nodiscard]] bool is_state() const { return !is_computed() && shape.is_field() && shape.level && !is_constant; }
     [[nodiscard]] ValueType type(const RealTypes& types) const {
         return is_short ? types.whole : is_vp ? types.vp : types.wp;
     }

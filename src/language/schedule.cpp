@@ -109,8 +109,8 @@ void find_reuse(const Program& program, Schedule& schedule) {
 
 class ExtentMaker {
 public:
-    ExtentMaker(const Program& program, const Schedule& schedule, Exchanging exchanging)
-        : program_(program), exchanging_(exchanging),
+    ExtentMaker(const Program& program, const Schedule& schedule, Exchanging exchanging, const HaloRules& rules)
+        : program_(program), exchanging_(exchanging), rules_(rules),
           has_marks_(std::ranges::any_of(program.variables, &Variable::is_exchanged)) {
         extents.of_nest.resize(schedule.nests.size());
         extents.before.resize(schedule.stages.size());
@@ -119,8 +119,7 @@ public:
         for (const std::size_t input : schedule.inputs) {
             if (!needs_.contains(input)) continue;
             const Need need = needs_.at(input);
-            const Shape& shape = program.variables[input].shape;
-            const bool is_exchanged = shape.is_field() && shape.level && exchanges(input);
+            const bool is_exchanged = program.variables[input].is_state() && exchanges(input);
             add_field(input, is_exchanged);
             // To fill an input's halo once takes no exchange.
             if (is_exchanged && exchanging != Exchanging::once)
@@ -144,7 +143,7 @@ private:
     [[nodiscard]] bool exchanges(std::size_t variable) const {
         const bool needs_halo = needs_.contains(variable) && needs_.at(variable).stage_of_halo;
         if (exchanging_ == Exchanging::only_inputs) return needs_halo && !program_.variables[variable].is_computed();
-        return has_marks_ ? program_.variables[variable].is_exchanged : needs_halo;
+        return has_marks_ ? program_.variables[variable].is_exchanged() : needs_halo;
     }
 
     std::size_t add_region(mesh::Region region) {
@@ -169,7 +168,17 @@ private:
     void join_regions(HaloNeed& need) {
         mesh::Region all{extents.regions[extents.of_field.at(need.variables.front())].location};
         for (const std::size_t variable : need.variables) all.readers.push_back({extents.of_field.at(variable)});
+        all.depth = rules_.least_depth;
         need.region = add_region(all);
+    }
+
+    /// What one statement names at one location travels together, unless a halo is read before all of it is set.
+    std::size_t stage_to_exchange_after(std::size_t variable, std::size_t own) {
+        const Variable& field = program_.variables[variable];
+        if (!field.is_exchanged()) return own;
+        // The nests come last to first.
+        const std::size_t last = last_stages_.try_emplace({field.exchange, field.shape.location}, own).first->second;
+        return last < needs_[variable].stage_of_halo.value_or(last + 1) ? last : own;
     }
 
     std::size_t add_nest(const Nest& nest) {
@@ -180,8 +189,8 @@ private:
         for (const std::size_t variable : stores)
             if (exchanges(variable)) {
                 add_field(variable, true);
-                add_to(extents.after[nest.stage], variable);
-                region.is_exact = exchanging_ == Exchanging::once;
+                add_to(extents.after[stage_to_exchange_after(variable, nest.stage)], variable);
+                region.is_exact = exchanging_ == Exchanging::once || rules_.has_absent_ranks;
             } else if (needs_.contains(variable)) {
                 region.readers.push_back({add_field(variable, false)});
                 reaches_halo = reaches_halo || needs_.at(variable).stage_of_halo;
@@ -200,7 +209,9 @@ private:
 
     const Program& program_;
     Exchanging exchanging_;
+    HaloRules rules_;
     bool has_marks_;
+    std::map<std::pair<std::size_t, std::optional<Location>>, std::size_t> last_stages_; ///< by statement
     std::map<std::size_t, Need> needs_;
 };
 
@@ -210,7 +221,7 @@ Schedule schedule_of(const Program& program) {
     std::vector<Loop> loops = LoopMaker(program).loops;
     std::vector<bool> is_stored;
     for (const Variable& variable : program.variables)
-        is_stored.push_back(variable.role == Role::output || variable.is_exchanged);
+        is_stored.push_back(variable.role == Role::output || variable.is_exchanged());
     for (std::size_t n = loops.size(); n-- > 0;) settle(program, loops[n], is_stored);
     std::erase_if(loops, [](const Loop& loop) { return loop.stores.empty(); });
 
@@ -237,8 +248,14 @@ Schedule schedule_of(const Program& program) {
     return schedule;
 }
 
-Extents extents_of(const Program& program, const Schedule& schedule, Exchanging exchanging) {
-    return ExtentMaker(program, schedule, exchanging).extents;
+bool Extents::exchanges_result(std::size_t variable) const {
+    return std::ranges::any_of(after, [&](const auto& needs) {
+        return std::ranges::any_of(needs, [&](const HaloNeed& need) { return contains(need.variables, variable); });
+    });
+}
+
+Extents extents_of(const Program& program, const Schedule& schedule, Exchanging exchanging, const HaloRules& rules) {
+    return ExtentMaker(program, schedule, exchanging, rules).extents;
 }
 
 } // namespace torusbench::language

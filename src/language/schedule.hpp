@@ -39,6 +39,12 @@ enum class Exchanging {
     only_inputs   ///< before the first stage; all else is computed into the halo
 };
 
+/// What a decomposition asks of a program's halos.
+struct HaloRules {
+    Index least_depth = 0;         ///< of an exchange, however little of it is read
+    bool has_absent_ranks = false; ///< whose values are filled in once, so that no loop may overwrite them
+};
+
 /// Where each nest computes and each field is needed, from walking the reads backwards.
 struct Extents {
     mesh::Regions regions;
@@ -46,8 +52,11 @@ struct Extents {
     std::map<std::size_t, std::size_t> of_field; ///< for those that some other nest loads or that are exchanged
     std::vector<std::vector<HaloNeed>> before;   ///< by stage
     std::vector<std::vector<HaloNeed>> after;
+
+    [[nodiscard]] bool exchanges_result(std::size_t variable) const;
 };
 
-Extents extents_of(const Program& program, const Schedule& schedule, Exchanging exchanging);
+Extents extents_of(const Program& program, const Schedule& schedule, Exchanging exchanging,
+                   const HaloRules& rules = {});
 
 } // namespace torusbench::language

@@ -194,6 +194,15 @@ Grid tables_of_triangles(const std::vector<Triangle>& cells) {
     return grid;
 }
 
+Grid tables_of(const Lattice& lattice) {
+    Grid grid;
+    for (Table& table : grid.tables)
+        for (Index row = 0; row < lattice.count(table.connectivity->from); ++row)
+            std::copy_n(neighbours_on(lattice, *table.connectivity, row).begin(), table.connectivity->slots,
+                        std::back_inserter(table.entries));
+    return grid;
+}
+
 Surface generate(const GridChoice& grid) {
     const bool is_sphere = grid.kind == GridChoice::Kind::sphere;
     Triangles triangles = is_sphere ? sphere_of(grid.extent.nx, grid.extent.ny) : parallelogram(grid.extent);

@@ -15,6 +15,8 @@ using Triangle = std::array<std::int32_t, 3>;
 /// them. If all cells turn the same way, a vertex's edges do too.
 Grid tables_of_triangles(const std::vector<Triangle>& cells);
 
+Grid tables_of(const Lattice& lattice);
+
 /// A generated grid that is no torus. Its cells turn anticlockwise.
 struct Surface {
     Grid tables;

@@ -23,10 +23,11 @@ Ownership ownership_of(const Partition& partition) {
             around.size()};
 }
 
-Ownership ownership_of(const Grid& grid, const std::vector<std::int32_t>& owners, int parts, Index reach) {
+Ownership ownership_of(const Grid& grid, const Decomposition& decomposition, Index reach) {
+    const Owners& owners = decomposition.owners[Location::vertex];
     std::vector<std::int32_t> numbers(owners.size());
-    for (auto& own : vertices_by_part(owners, parts)) {
-        const GridPart part = cut_out(grid, owners, std::move(own), reach);
+    for (const PointIds& own : points_by_part(decomposition)) {
+        const GridPart part = cut_out(grid, decomposition, own, reach);
         const PartPoints& vertices = part.points[Location::vertex];
         const VertexRows rows = find_rows(part);
         std::int32_t number = 0;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "mesh/grid.hpp"
-#include "mesh/partition.hpp"
+#include "mesh/decomposition.hpp"
 
 #include <functional>
 
@@ -19,6 +18,6 @@ struct Ownership {
 
 Ownership ownership_of(const Partition& partition);
 /// It keeps a reference to `grid`.
-Ownership ownership_of(const Grid& grid, const std::vector<std::int32_t>& owners, int parts, Index reach);
+Ownership ownership_of(const Grid& grid, const Decomposition& decomposition, Index reach);
 
 } // namespace torusbench::mesh

@@ -70,6 +70,12 @@ int Partition::owner(const Site& site) const {
     return static_cast<int>(parts.begin + even_share_of(lattice_.ny, parts.size(), inside.j));
 }
 
+std::map<int, Index> Partition::halo_owners(int part, Index depth) const {
+    std::map<int, Index> counts;
+    for_each_halo_vertex(tile(part), depth, [&](const Site& vertex) { ++counts[owner(vertex)]; });
+    return counts;
+}
+
 HaloPattern Partition::halo_pattern(int part, Index depth, const Numbering& numbering) const {
     const Patch own = tile(part);
     // In the order of memory, so that neighbouring values are copied together.

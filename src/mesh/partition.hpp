@@ -4,6 +4,7 @@
 #include "mesh/lattice.hpp"
 #include "mesh/patch.hpp"
 
+#include <map>
 #include <vector>
 
 namespace torusbench::mesh {
@@ -24,6 +25,8 @@ public:
     [[nodiscard]] Patch tile(int part) const;
     [[nodiscard]] int owner(const Site& site) const;
 
+    /// How many vertices of a halo `depth` deep all round each part owns, which may be `part` itself.
+    [[nodiscard]] std::map<int, Index> halo_owners(int part, Index depth) const;
     /// What `part` swaps to fill a halo `depth` vertices deep all round, in its own `numbering`.
     [[nodiscard]] HaloPattern halo_pattern(int part, Index depth, const Numbering& numbering) const;
 

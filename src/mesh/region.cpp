@@ -36,18 +36,19 @@ std::vector<Patch> margins_of(const Regions& regions) {
     return margins;
 }
 
-std::vector<Index> depths_of(const Regions& regions) {
+std::vector<Index> depths_of(const Regions& regions, Location basis) {
+    const auto depth_read = [&](const Connectivity& through, Index depth) {
+        if (through.from == Location::vertex) return depth + 1;
+        // A row of cells has all their edges and vertices.
+        if (basis == Location::cell) return through.has_gaps(Gaps::at_boundary) ? depth + 1 : std::max<Index>(depth, 1);
+        // An edge or a cell has a corner that lies one less deep. Its neighbours have that corner, or one beside it.
+        return std::max<Index>(depth - 1, 0) + (through.to == Location::vertex || through == e2c ? 1 : 2);
+    };
     std::vector<Index> depths;
     for (const Region& region : regions) {
         Index depth = region.depth;
-        for (const auto& [reader, through] : region.readers) {
-            // An edge or a cell has a corner that lies one less deep. Its neighbours have that corner, or one beside
-            // it.
-            const bool of_vertex = regions[reader].location == Location::vertex;
-            const Index corner = of_vertex ? depths[reader] : std::max<Index>(depths[reader] - 1, 0);
-            const bool has_that_corner = of_vertex || region.location == Location::vertex || through == &e2c;
-            depth = std::max(depth, through == nullptr ? depths[reader] : corner + (has_that_corner ? 1 : 2));
-        }
+        for (const auto& [reader, through] : region.readers)
+            depth = std::max(depth, through == nullptr ? depths[reader] : depth_read(*through, depths[reader]));
         depths.push_back(depth);
     }
     return depths;

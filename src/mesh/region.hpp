@@ -37,6 +37,7 @@ constexpr Index depth_of(const Patch& margin) {
 }
 
 /// For each region, a depth of a grid part's halo that holds it. Only a rank's own points have the depth 0.
-std::vector<Index> depths_of(const Regions& regions);
+/// `basis` is what the halo grows around.
+std::vector<Index> depths_of(const Regions& regions, Location basis = Location::vertex);
 
 } // namespace torusbench::mesh

@@ -60,7 +60,9 @@ Json ratios_json(const CaseRecord& record, GroupRecords group) {
     Json json{{"speedup", ratios.speedup ? speedup : Json()},
               {"versus_fastest", comparison_json(ratios.versus_fastest, group)},
               {"versus_parent", comparison_json(ratios.versus_parent, group)},
-              {"versus_production", comparison_json(ratios.versus_production, group)}};
+              {"versus_production", comparison_json(ratios.versus_production, group)},
+              {"versus_icon_halo", comparison_json(ratios.versus_icon_halo, group)},
+              {"versus_exchanging", comparison_json(ratios.versus_exchanging, group)}};
     if (ratios.versus_production) {
         const Lineage& production = group[ratios.versus_production->against].lineage;
         json["versus_production"].update(
@@ -218,6 +220,8 @@ Json identity_json(const Case& measured, const std::string& grid, const Digests&
             {"cache", name_of(problem.cache)},
             {"state_bytes", problem.cache == CacheState::step ? Json(problem.state_bytes) : Json()},
             {"mode", name_of(problem.mode)},
+            {"partition", name_of(problem.partition)},
+            {"job_ranks", problem.job_ranks > 0 ? Json(problem.job_ranks) : Json()},
             {"levels", problem.levels},
             {"precision", name_of(problem.precision)},
             {"halo", measured.halo},

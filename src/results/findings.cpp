@@ -88,6 +88,39 @@ std::string pairs_sentence(GroupRecords group, const std::string& change) {
     return fmt::format("Like for like, the variant with {} is {}.", change, listed(score));
 }
 
+std::string icon_halo_sentence(GroupRecords group) {
+    const Case& best = group[fastest_of(group)].measured;
+    const auto& gain = group[fastest_of(group)].ratios.versus_icon_halo;
+    if (!gain || strategies_send_nothing(group)) return {};
+    return fmt::format("Against ICON's exchange, {} is {}.", best.halo, with_verdict(*gain));
+}
+
+/// Of the pair that has the fastest case of all such pairs.
+std::string recompute_sentence(GroupRecords group) {
+    const CaseRecord* best = nullptr;
+    double fastest = 0;
+    for (const CaseRecord& record : group)
+        if (const auto& gain = record.ratios.versus_exchanging)
+            if (const double speed = std::max(versus_fastest(record).value, versus_fastest(group[gain->against]).value);
+                speed > fastest)
+                std::tie(best, fastest) = std::pair(&record, speed);
+    if (best == nullptr) return {};
+    const Comparison gain = best->ratios.versus_exchanging.value_or(Comparison{});
+    const auto sent = [](const CaseRecord& record) {
+        const HaloVolume volume = record.exchanges().volume;
+        return fmt::format("{} of {} in all", counted(volume.messages, "message"), format_bytes(volume.bytes_sent()));
+    };
+    return fmt::format("Exchange or recompute? For {}, {}: recomputing is {}. It sends {}, and exchanging {}.{}",
+                       best->measured.variant,
+                       gain.verdict == Verdict::faster   ? "recompute"
+                       : gain.verdict == Verdict::slower ? "exchange"
+                                                         : "neither wins",
+                       with_verdict(gain), sent(*best), sent(group[gain.against]),
+                       best->exchanges().volume.bytes_from_absent_ranks > 0
+                           ? " That leaves out the exchanges with absent ranks, so it does not hold for the whole job."
+                           : "");
+}
+
 std::string slowdown_sentence(GroupRecords group, Cause cause, const char* conclusion) {
     Names slowed;
     for (const CaseRecord& record : group)
@@ -103,7 +136,7 @@ std::string group_findings(GroupRecords group) {
     Names paragraphs{strategies_send_nothing(group)
                          ? "No rank has another as its neighbour, so the strategies send nothing and are not ranked."
                          : fastest_sentence(group),
-                     gain_sentence(group)};
+                     gain_sentence(group), icon_halo_sentence(group), recompute_sentence(group)};
     Names changes;
     Names alike;
     for (const CaseRecord& record : group) {

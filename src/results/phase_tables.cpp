@@ -16,20 +16,51 @@ Names header_of(const CaseRecord& record) {
     return header;
 }
 
+/// With a column for each case, and the phases of one name summed, since they would not fit a line.
+std::string shares_by_name(const std::vector<const CaseRecord*>& records, GroupRecords group) {
+    std::vector<Names> rows{{"phase"}};
+    std::string legend;
+    Names names;
+    for (const Phase& phase : records.front()->phases()) add_once(names, phase.name);
+    for (const std::string& name : names) rows.push_back({name});
+    for (const CaseRecord* record : records) {
+        rows.front().push_back(fmt::format("({})", rows.front().size()));
+        legend += wrapped(fmt::format("  {} {}", rows.front().back(), label_of(*record, group)), 6);
+        for (Names& row : std::span(rows).subspan(1)) {
+            double share = 0;
+            for (const Phase& phase : record->phases())
+                share += phase.name == row.front() ? record->share_of(phase) : 0;
+            row.push_back(percent(share));
+        }
+    }
+    return titled("Shares of a call, by the name of the stage:", rows) + legend;
+}
+
+std::string shares_in_order(const std::vector<const CaseRecord*>& records, GroupRecords group) {
+    std::vector<Names> rows{header_of(*records.front())};
+    for (const CaseRecord* record : records) {
+        Names cells;
+        for (const Phase& phase : record->phases()) cells.push_back(percent(record->share_of(phase)));
+        add_case_row(rows, *record, group, cells);
+    }
+    return titled("Shares of a call, in its order:", rows);
+}
+
 /// A table for each sequence of phases.
 std::string shares(GroupRecords group) {
-    std::vector<std::vector<Names>> tables;
+    constexpr std::size_t most_columns = 9;
+    const auto is_long = [](const CaseRecord& record) { return record.phases().size() > most_columns; };
+    std::vector<std::vector<const CaseRecord*>> tables;
     for (const CaseRecord& record : group) {
         if (record.phases().size() < 2) continue;
-        const Names header = header_of(record);
-        const auto earlier = std::ranges::find(tables, header, [](const auto& rows) { return rows.front(); });
-        auto& rows = earlier == tables.end() ? tables.emplace_back(1, header) : *earlier;
-        Names cells;
-        for (const Phase& phase : record.phases()) cells.push_back(percent(record.share_of(phase)));
-        add_case_row(rows, record, group, cells);
+        const auto earlier = std::ranges::find_if(tables, [&](const auto& own) {
+            return header_of(*own.front()) == header_of(record) && (!is_long(record) || own.size() < most_columns);
+        });
+        (earlier == tables.end() ? tables.emplace_back() : *earlier).push_back(&record);
     }
     std::string text;
-    for (const auto& rows : tables) text += titled("Shares of a call, in its order:", rows);
+    for (const auto& records : tables)
+        text += is_long(*records.front()) ? shares_by_name(records, group) : shares_in_order(records, group);
     return text;
 }
 
@@ -91,9 +122,8 @@ std::string pipelines(GroupRecords group) {
         Names cells{three_digits(record.flops_per_second() / 1e9)};
         if (has_steps) cells.push_back(to_text(record.details.at("steps")));
         if (const Phase all = record.exchanges(); has_pipeline)
-            cells.insert(cells.end(),
-                         {time(all.seconds.total()), percent(record.share_of(all)), std::to_string(all.volume.messages),
-                          format_bytes(all.volume.bytes_within_nodes + all.volume.bytes_between_nodes)});
+            cells.insert(cells.end(), {time(all.seconds.total()), percent(record.share_of(all)),
+                                       std::to_string(all.volume.messages), format_bytes(all.volume.bytes_sent())});
         add_case_row(rows, record, group, cells);
     }
     return titled(fmt::format("A call's work{}{}:", has_steps ? " until it converges" : "",

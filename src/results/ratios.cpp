@@ -49,6 +49,18 @@ public:
         return other ? std::optional(compare(own, *other)) : std::nullopt;
     }
 
+    /// Against the case that it would be after this change, if that is another one.
+    template <class Change>
+    [[nodiscard]] std::optional<Comparison> against_changed(std::size_t own, Change change) const {
+        Case twin = group_[own].measured;
+        change(twin);
+        const auto other = fastest([&](const CaseRecord& any) {
+            return any.measured.variant == twin.variant && any.measured.halo == twin.halo &&
+                   any.measured.parameters == twin.parameters;
+        });
+        return other && *other != own ? std::optional(compare(own, *other)) : std::nullopt;
+    }
+
     [[nodiscard]] Ratios ratios_but_the_fastest(std::size_t own) const {
         const CaseRecord& record = group_[own];
         const auto is = [](const std::string& variant) {
@@ -62,6 +74,13 @@ public:
         if (record.lineage.stands_for.empty())
             ratios.versus_production =
                 against_relative(own, [](const CaseRecord& any) { return !any.lineage.stands_for.empty(); });
+        if (record.measured.times_halo())
+            ratios.versus_icon_halo = against_changed(own, [](Case& twin) {
+                if (twin.variant == twin.halo) twin.variant = icon_halo;
+                twin.halo = icon_halo;
+            });
+        ratios.versus_exchanging =
+            against_changed(own, [](Case& twin) { twin.parameters[recompute_parameter] = Index{0}; });
         if (!record.solo.empty() && record.active > 1) ratios.slowdown = speed_of(record.rank0, record.solo).of_times();
         if (record.limit.measured() && record.traffic().bytes() > 0)
             ratios.limit_fraction = speed_of({{}, record.traffic().bytes(), record.loaded.shared}, record.limit);
@@ -74,7 +93,8 @@ private:
 };
 
 bool is_compared_with(const Ratios& ratios, std::size_t other) {
-    return std::ranges::any_of(std::array{ratios.speedup, ratios.versus_parent, ratios.versus_production},
+    return std::ranges::any_of(std::array{ratios.speedup, ratios.versus_parent, ratios.versus_production,
+                                          ratios.versus_icon_halo, ratios.versus_exchanging},
                                [&](const auto& comparison) { return comparison && comparison->against == other; });
 }
 

@@ -10,7 +10,8 @@ Series LoadedSamples::all() const {
 
 std::vector<Ratio> Ratios::all() const {
     std::vector<Ratio> list;
-    for (const auto& comparison : {speedup, versus_parent, versus_production, versus_fastest})
+    for (const auto& comparison :
+         {speedup, versus_parent, versus_production, versus_fastest, versus_icon_halo, versus_exchanging})
         if (comparison) list.push_back(*comparison);
     for (const auto& ratio : {solo_speedup, slowdown, limit_fraction})
         if (ratio) list.push_back(*ratio);

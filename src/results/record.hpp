@@ -65,6 +65,9 @@ struct Ratios {
     std::optional<Comparison> versus_parent;
     std::optional<Comparison> versus_production;
     std::optional<Comparison> versus_fastest;
+    // Over the case that differs only in having ICON's exchange, or in not recomputing.
+    std::optional<Comparison> versus_icon_halo;
+    std::optional<Comparison> versus_exchanging;
     std::optional<Ratio> solo_speedup;
     std::optional<Ratio> slowdown; ///< rank 0's time under load over its time alone; none if it is always alone
     std::optional<Ratio> limit_fraction;

@@ -14,7 +14,7 @@
 namespace torusbench::results {
 namespace {
 
-Names sweep_columns() { return {"per rank", "levels", "precision", "cache", "active", "co-runner"}; }
+Names sweep_columns() { return {"partition", "per rank", "levels", "precision", "cache", "active", "co-runner"}; }
 
 std::string slowdown_of(const Json& record) {
     if (record.at("slowdown").is_null()) return "-";
@@ -69,8 +69,8 @@ void ContentionSummary::add(const std::string& case_line) {
     for (const std::string name : record.at("automatic"))
         entry.decided[name] = std::exchange(entry.parameters[name], automatic);
     entry.parameters["halo"] = text("halo", "");
-    entry.axes = {format_bytes(entry.bytes), text("levels", ""), text("precision", ""),
-                  text("cache", ""),         text("active", ""), text("corunner", "same")};
+    entry.axes = {text("partition", "auto"), format_bytes(entry.bytes), text("levels", ""),      text("precision", ""),
+                  text("cache", ""),         text("active", ""),        text("corunner", "same")};
     entry.figures = {three_digits(record.at("ns_per_point")), slowdown_of(record), text("slowdown_verdict", "-"),
                      text("slowdown_cause", "-")};
     has_slowdown_ = has_slowdown_ || !record.at("slowdown").is_null();

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace torusbench::results {
 namespace {
@@ -71,6 +72,41 @@ std::string heading(GroupRecords group, const RunRecord& run) {
                    (sweeps_one_variant(group) ? "; " + record.measured.variant : "")) +
            wrapped(fmt::format("  {} over {}, {}{}", problem.mode == Mode::partition ? "partitioned" : "replicated",
                                counted(std::ssize(run.places), "rank"), conditions_title(problem), common_halo(group)));
+}
+
+std::string absent_ranks_sentence(GroupRecords group) {
+    const CaseRecord& first = group.front();
+    const auto parts = first.details.find("parts");
+    if (parts == first.details.end()) return {};
+    const Names running = split(to_text(parts->second), ',');
+    const int job = first.measured.problem.job_ranks;
+    std::string text = fmt::format("The ranks run {} of the job's {}. Halos from the absent ranks are filled once, so "
+                                   "those exchanges are not timed",
+                                   running.size() > 4 ? fmt::format("{} neighbouring parts", running.size())
+                                                      : (running.size() == 1 ? "part " : "parts ") + listed(running),
+                                   job);
+    const HaloVolume volume = group[first.timed() ? fastest_of(group) : 0].exchanges().volume;
+    const auto absent = static_cast<double>(volume.bytes_from_absent_ranks);
+    const auto timed = static_cast<double>(volume.bytes_sent() + volume.bytes_to_self);
+    if (absent > 0) text += fmt::format(": {:.0f}% of the bytes", 100 * absent / (absent + timed));
+    return wrapped(text + ".", 0);
+}
+
+std::string halo_rows_sentence(GroupRecords group) {
+    std::map<Index, Names> by_rows;
+    for (const CaseRecord& record : group)
+        if (const auto rows = record.details.find("halo_rows"); rows != record.details.end())
+            by_rows[std::get<Index>(rows->second)].push_back(label_of(record, group));
+    Names deeper;
+    for (const auto& [rows, labels] : by_rows)
+        if (rows > 1)
+            deeper.push_back(fmt::format("{} rows{}", rows,
+                                         by_rows.size() == 1  ? ""
+                                         : labels.size() <= 2 ? " for " + listed(labels)
+                                                              : " in " + counted(std::ssize(labels), "case")));
+    if (deeper.empty()) return {};
+    return wrapped(
+        fmt::format("ICON's halo has one row of cells. The program reads further, so it gets {}.", listed(deeper)), 0);
 }
 
 std::string limit_sentence(const LimitRecord& limit) {
@@ -194,22 +230,45 @@ std::string strategy_table(GroupRecords group) {
     const Case& best = ranking.front()->measured;
     Values parameters = distinguishing_parameters(*ranking.front(), group);
     parameters.erase("halo");
-    std::vector<Names> rows{{best.halo, "the fastest"}};
-    for (const CaseRecord* record : std::span(ranking).subspan(1))
-        rows.push_back({record->measured.halo, with_verdict(versus_fastest(*record))});
+    std::vector<Names> rows{{"strategy", "against the fastest", "against ICON's"}};
+    for (const CaseRecord* record : ranking) {
+        const auto& over_icon = record->ratios.versus_icon_halo;
+        rows.push_back({record->measured.halo,
+                        record == ranking.front() ? "the fastest" : with_verdict(versus_fastest(*record)),
+                        over_icon ? with_verdict(*over_icon) : "-"});
+    }
     return "\n" +
            wrapped(fmt::format("Strategies by the speed of {}{}:",
                                best.variant == best.halo ? "the exchange" : "the whole call of " + best.variant,
                                parameters.empty() ? "" : " with " + to_text(parameters)),
                    0) +
-           aligned(rows, "<<");
+           tabulated(rows, "<<<");
+}
+
+std::string recompute_table(GroupRecords group) {
+    std::vector<Names> rows{{"variant", "recomputing is", "messages", "bytes"}};
+    for (const CaseRecord& record : group) {
+        const auto& gain = record.ratios.versus_exchanging;
+        if (!gain) continue;
+        const HaloVolume own = record.exchanges().volume;
+        const HaloVolume other = group[gain->against].exchanges().volume;
+        add_case_row(rows, record, group,
+                     {with_verdict(*gain), fmt::format("{} for {}", own.messages, other.messages),
+                      fmt::format("{} for {}", format_bytes(own.bytes_sent()), format_bytes(other.bytes_sent()))});
+    }
+    if (rows.size() == 1) return {};
+    return "\nOne deeper halo with redundant work, for the exchanges between stages:\n" + tabulated(rows, "<<>>");
 }
 
 } // namespace
 
 std::string problem_title(const Problem& problem, const std::string& grid) {
-    Names parts{problem.workload + " on " + grid, problem.has_levels ? counted(problem.levels, "level") : "",
-                name_of(problem.precision), to_text(problem.parameters)};
+    Names parts{problem.workload + " on " + grid,
+                problem.partition == PartitionChoice{} ? "" : "partition " + name_of(problem.partition),
+                problem.job_ranks > 0 ? "cut for " + counted(problem.job_ranks, "rank") : "",
+                problem.has_levels ? counted(problem.levels, "level") : "",
+                name_of(problem.precision),
+                to_text(problem.parameters)};
     std::erase(parts, "");
     return join(parts);
 }
@@ -225,7 +284,8 @@ std::string conditions_title(const Problem& problem) {
 
 std::string group_report(GroupRecords group, const RunRecord& run) {
     const CaseRecord& first = group.front();
-    const std::string footprint = wrapped(footprint_sentence(group, run), 0) + other_l3s_sentence(first, run);
+    const std::string footprint = wrapped(footprint_sentence(group, run), 0) + other_l3s_sentence(first, run) +
+                                  absent_ranks_sentence(group) + halo_rows_sentence(group);
     if (!first.timed()) return heading(group, run) + footprint + simulated_table(group) + phase_tables(group);
     const std::string findings = first.search ? search_findings(group) : group_findings(group);
     const std::string table = figures(group) + limit_sentence(first.limit);
@@ -256,7 +316,7 @@ std::string ratio_tables(GroupRecords group) {
     for (const CaseRecord& record : group)
         if (record.ratios.speedup && !contains(changes, record.lineage.change))
             text += pair_table(group, changes.emplace_back(record.lineage.change));
-    return text + gain_table(group) + strategy_table(group);
+    return text + gain_table(group) + strategy_table(group) + recompute_table(group);
 }
 
 } // namespace torusbench::results

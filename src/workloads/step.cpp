@@ -57,6 +57,8 @@ void StepInstance::run(int calls) {
         for (const Step& step : steps_) run_step(step, true);
 }
 
+void StepInstance::run_stage(int stage) { run_step(steps_[stage], true); }
+
 Phases StepInstance::run_in_phases() {
     Phases phases;
     for (const Step& step : steps_) {

@@ -31,6 +31,8 @@ public:
     /// The stages rewrite what is exchanged after them, but nothing rewrites the inputs.
     void reset() final;
     void run(int calls) final;
+    [[nodiscard]] int stages() const final { return static_cast<int>(steps_.size()); }
+    void run_stage(int stage) final;
     Phases run_in_phases() final;
     double run_without_overlap() final;
     harness::Verification verify() final;

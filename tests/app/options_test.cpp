@@ -71,22 +71,23 @@ TEST_CASE("lists are given with commas or by repeating, in any letter case, and 
 
 TEST_CASE("globs choose variants, and --set applies to those that declare the name") {
     CHECK(candidates_of("--variant [s]*FIRST,structured-ifirst") ==
-          Names{"structured-ifirst none overlap=0", "structured-kfirst none overlap=0"});
-    CHECK(
-        candidates_of("--variant [us]*a") ==
-        Names{"unstructured-nproma none e2ecv=computed index_bits=32 loop_exchange=1 nproma=16 order=auto overlap=0"});
+          Names{"structured-ifirst none overlap=0 recompute=0", "structured-kfirst none overlap=0 recompute=0"});
+    CHECK(candidates_of("--variant [us]*a") == Names{"unstructured-nproma none e2ecv=computed index_bits=32 "
+                                                     "loop_exchange=1 nproma=16 order=auto overlap=0 recompute=0"});
     CHECK(candidates_of("--variant *nproma,structured-kfirst --set NPROMA=8,32 --set loop_exchange=0") ==
-          Names{"unstructured-nproma none e2ecv=computed index_bits=32 loop_exchange=0 nproma=8 order=auto overlap=0",
-                "unstructured-nproma none e2ecv=computed index_bits=32 loop_exchange=0 nproma=32 order=auto overlap=0",
-                "structured-kfirst none overlap=0"});
+          Names{"unstructured-nproma none e2ecv=computed index_bits=32 loop_exchange=0 nproma=8 order=auto overlap=0 "
+                "recompute=0",
+                "unstructured-nproma none e2ecv=computed index_bits=32 loop_exchange=0 nproma=32 order=auto overlap=0 "
+                "recompute=0",
+                "structured-kfirst none overlap=0 recompute=0"});
 }
 
 TEST_CASE("strategies share a group, and a workload's own parameters make groups") {
     CHECK(candidates_of("--workload diffusion --variant structured-kfirst") ==
-          Names{"structured-kfirst isend overlap=0"});
+          Names{"structured-kfirst isend overlap=0 recompute=0"});
     CHECK(candidates_of("--variant structured-kfirst --halo RMA,s*,rma") ==
-          Names{"structured-kfirst rma overlap=0", "structured-kfirst sendrecv overlap=0",
-                "structured-kfirst shared overlap=0"});
+          Names{"structured-kfirst rma overlap=0 recompute=0", "structured-kfirst sendrecv overlap=0 recompute=0",
+                "structured-kfirst shared overlap=0 recompute=0"});
     CHECK(candidates_of("--workload halo --variant rma --set depth=1,3") == Names{"rma rma "});
     CHECK(cases_of("--workload halo --tile 4x4 --set depth=1,3 --set location=EDGE,cell").problems.size() == 4);
 }

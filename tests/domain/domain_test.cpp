@@ -14,9 +14,15 @@
 namespace torusbench::testing {
 namespace {
 
+const PartitionChoice icon{PartitionChoice::Kind::icon};
+
 std::shared_ptr<const Domain> domain_of(const std::string& grid, const Regions& regions, bool listed = false,
-                                        Mode mode = Mode::partition) {
-    return Domains().get(world(), {"", parse_grid(grid), mode, 1, {}, 0, ""}, reach_of(regions), listed);
+                                        Mode mode = Mode::partition, const PartitionChoice& partition = {},
+                                        int job_ranks = 0) {
+    Problem problem{"", parse_grid(grid), mode, 1, {}, 0, ""};
+    problem.partition = partition;
+    problem.job_ranks = job_ranks;
+    return Domains().get(world(), problem, reach_of(regions), listed);
 }
 
 /// By number.
@@ -63,10 +69,11 @@ void check_links(const Grid& grid, const IndexSpace& space, std::size_t region, 
     });
 }
 
-void check_against(const Grid& grid, const std::string& name, bool listed, Mode mode, Dice& dice) {
+void check_against(const Grid& grid, const std::string& name, bool listed, Mode mode, Dice& dice,
+                   const PartitionChoice& partition = {}) {
     const Regions regions = random_chain(dice);
     CAPTURE(name, listed, mode, regions[1].readers[0].through->name, regions[2].readers[0].through->name);
-    const auto domain = domain_of(name, regions, listed, mode);
+    const auto domain = domain_of(name, regions, listed, mode, partition);
     const auto space = domain->index_space({regions});
     CHECK(domain->is_original() == (mode == Mode::partition || world().is_root()));
 
@@ -87,8 +94,10 @@ void check_against(const Grid& grid, const std::string& name, bool listed, Mode 
                 if (neighbour != no_neighbour) reached.insert(neighbour);
         }
         const std::set<Index> stored = values_of(ids_in(*space, region));
-        CHECK((domain->tile() ? std::ranges::includes(stored, reached) : stored == reached));
-        if (!domain->tile()) CHECK(space->border(world(), region).halo.ids.size() == reached.size() - own.size());
+        // Around cells, loops run through whole levels.
+        CHECK((domain->tile() || domain->basis() == Location::cell ? std::ranges::includes(stored, reached)
+                                                                   : stored == reached));
+        if (!domain->tile()) CHECK(space->border(world(), region).halo.ids.size() == stored.size() - own.size());
         if (region > 0) check_links(grid, *space, region - 1, *regions[region].readers[0].through);
     }
 }
@@ -102,6 +111,10 @@ TEST_CASE("on any grid the ranks own each point once, and have what any chain of
     world().on_root([&] {
         write_arrays(scratch / "ocean.nc", arrays_of(ocean));
         write_arrays(scratch / "torus.nc", arrays_of(torus));
+        std::string owners;
+        for (Index cell = 0; cell < ocean.count(Location::cell); ++cell)
+            owners += fmt::format("{}\n", cell % world().size());
+        write_file(scratch / "owners", owners);
     });
     Dice dice(world().size());
     for (int trial = 0; trial < 8; ++trial) {
@@ -110,7 +123,56 @@ TEST_CASE("on any grid the ranks own each point once, and have what any chain of
         check_against(torus, scratch / "torus.nc", trial % 2 == 0, mode, dice);
         check_against(tables_of(icon_torus({9, 4})), "torus:9x4", trial % 2 == 0, mode, dice);
         check_against(generated("plane:2x3"), "plane:2x3", true, mode, dice);
+        check_against(tables_of(icon_torus({9, 4})), "torus:9x4", false, mode, dice, {PartitionChoice::Kind::metis});
+        check_against(tables_of(icon_torus({9, 14})), "torus:9x14", false, mode, dice, icon);
+        check_against(generated("sphere:R2B2"), "sphere:R2B2", false, mode, dice, icon);
+        check_against(ocean, scratch / "ocean.nc", false, Mode::partition, dice,
+                      {PartitionChoice::Kind::file, scratch / "owners"});
     }
+}
+
+TEST_CASE("ICON's order has the own points by number, and then each halo level by owner, without padding") {
+    Problem problem{"", parse_grid("sphere:R2B3"), Mode::partition, 1, {}, 0, ""};
+    problem.partition = icon;
+    problem.job_ranks = 23;
+    const GridSource source(world(), problem);
+    const Regions regions{{Location::vertex, {}, 1}, {Location::edge, {}, 1, true}, {Location::cell, {}, 1}};
+    const auto domain = listed_domain(source, 2);
+    const auto space = domain->index_space({regions, {Arrangement::nproma, PointOrder::file, 32}});
+    for (std::size_t region = 0; region < regions.size(); ++region) {
+        const Border border = space->border(world(), region);
+        const Location location = regions[region].location;
+        CHECK(std::ssize(border.halo.ids) == domain->halo_points(regions, region, true));
+        CHECK(std::ssize(border.halo.ids) + border.absent_points == domain->halo_points(regions, region));
+        CHECK((border.absent_points > 0 && border.pattern.empty() == (world().size() == 1)));
+        if (!world().is_root()) continue;
+        const GridPart part = cut_out(source.on_root.value().tables, source.decomposition,
+                                      points_by_part(source.decomposition)[source.launched.own()], 1);
+        const PartPoints& known = part.points[location];
+        std::set<std::array<Index, 3>> sorted;
+        for (Local point = 0; point < part.count(location); ++point)
+            sorted.insert(
+                {known.levels[point], location == Location::vertex ? 0 : known.owners[point], known.ids[point]});
+        std::map<Index, Index> expected;
+        for (const auto& key : sorted) expected.emplace(expected.size(), key[2]);
+        CHECK(ids_in(*space, region) == expected);
+    }
+}
+
+TEST_CASE("a partition that cannot be had is refused with its cause") {
+    const SharedScratch scratch;
+    world().on_root([&] { write_arrays(scratch / "bare.nc", arrays_of(generated("sphere:R2B0"))); });
+    const auto error_for = [](const std::string& grid, const PartitionChoice& partition, int job_ranks = 0) {
+        return error_of([&] {
+            domain_of(grid, {{Location::cell, {}, 1}}, false, Mode::partition, partition, job_ranks);
+        });
+    };
+    CHECK_THAT(error_for(scratch / "bare.nc", icon), mentions("needs coordinates") && mentions("has no clon"));
+    CHECK_THAT(error_for("sphere:R2B0", {PartitionChoice::Kind::tiles}), mentions("has no tiles"));
+    CHECK_THAT(error_for("sphere:R2B0", icon, 81), mentions("80 cells, so some of 81 ranks would have none"));
+    CHECK_THAT(error_for("torus:430000x430000", icon), mentions("past the limit"));
+    if (world().size() > 1)
+        CHECK_THAT(error_for("torus:8x8", {}, 1), mentions(fmt::format("fewer than the {} ranks", world().size())));
 }
 
 TEST_CASE("a file's wrong table is refused only where it is needed") {
@@ -128,8 +190,8 @@ TEST_CASE("a file's wrong table is refused only where it is needed") {
 TEST_CASE("METIS gives even parts with short borders, and every count of parts gets a vertex each") {
     const Grid sphere = shuffled(generated("sphere:R2B3"), 4);
     const auto owners = owners_of_vertices(sphere, 7);
-    for (const auto& vertices : vertices_by_part(owners, 7))
-        CHECK(static_cast<double>(vertices.size()) == close_to(2562.0 / 7, 0.03));
+    for (int part = 0; part < 7; ++part)
+        CHECK(static_cast<double>(std::ranges::count(owners, part)) == close_to(2562.0 / 7, 0.03));
     Index cut = 0;
     for (Index edge = 0; edge < sphere.count(Location::edge); ++edge)
         cut += owners[sphere.table(e2v)[edge][0]] != owners[sphere.table(e2v)[edge][1]] ? 1 : 0;
@@ -137,14 +199,14 @@ TEST_CASE("METIS gives even parts with short borders, and every count of parts g
 
     const Grid islands = with_holes(generated("plane:9x9"), 5);
     for (int parts = 1; parts <= islands.count(Location::vertex); ++parts)
-        CHECK(std::ranges::none_of(vertices_by_part(owners_of_vertices(islands, parts), parts),
-                                   &std::vector<Index>::empty));
+        for (const PointIds& own : points_by_part(by_vertices(islands, owners_of_vertices(islands, parts), parts)))
+            REQUIRE_FALSE(own[Location::vertex].empty());
 }
 
 TEST_CASE("an export shows the owners, the order and the halos that a run has") {
     const Grid grid = generated("sphere:R2B2");
     const Ownership ownership =
-        ownership_of(grid, owners_of_vertices(grid, world().size()), world().size(), least_reach);
+        ownership_of(grid, by_vertices(grid, owners_of_vertices(grid, world().size()), world().size()), least_reach);
     const auto domain = domain_of("sphere:R2B2", {{Location::vertex, {}, least_reach}});
     const auto own = domain->owned_ids(Location::vertex, grid.count(Location::vertex));
     for (const auto& [number, id] : ids_in(*domain->index_space({{{Location::vertex, {}, 1}}}), 0)) {

@@ -30,9 +30,9 @@ public:
                                          {ValueType::float32, ifirst_layout(numbering_.size, levels, 4)},
                                          {ValueType::float64, blocked_layout(numbering_.size, levels, 5)}}) {}
 
-    [[nodiscard]] std::unique_ptr<Exchange> exchange(const NamedStrategy& strategy) const {
+    [[nodiscard]] std::unique_ptr<Exchange> exchange(const NamedStrategy& strategy, int threads = 1) const {
         return std::make_unique<Exchange>(world(), partition_.halo_pattern(world().rank(), depth_, numbering_),
-                                          arena_.fields(), strategy);
+                                          arena_.fields(), strategy, threads);
     }
 
     void write(Index step) const {
@@ -121,6 +121,45 @@ TEST_CASE("every strategy stays right over many exchanges of changing data, with
             CHECK(wrong == 0);
         }
     }
+}
+
+TEST_CASE("every strategy packs with any number of threads") {
+    const Tile tile({41, 30}, Location::edge, 2, 7, PointOrder::per_orientation);
+    Index step = 0;
+    for (const NamedStrategy& strategy : all_strategies()) {
+        CAPTURE(strategy.name);
+        const auto exchange = tile.exchange(strategy, 2 + static_cast<int>(step % 2));
+        tile.write(++step);
+        exchange->rewrite_sent_values();
+        exchange->run();
+        CHECK(tile.wrong_rows(step) == 0);
+    }
+}
+
+TEST_CASE("ICON's messages have levels fastest, then fields and points, with doubles and floats apart") {
+    if (world().size() != 2) return;
+    const Arena arena(std::vector<FieldShape>{{ValueType::float64, blocked_layout(6, 2, 4)},
+                                              {ValueType::float32, blocked_layout(6, 1, 4)},
+                                              {ValueType::float64, blocked_layout(6, 1, 4)}});
+    const std::vector<Index> points{5, 1};
+    FieldPoints(arena.fields()[0], points).write(0, std::vector{1.0, 4.0});
+    FieldPoints(arena.fields()[0], points).write(1, std::vector{2.0, 5.0});
+    FieldPoints(arena.fields()[2], points).write(0, std::vector{3.0, 6.0});
+    FieldPoints(arena.fields()[1], points).write(0, std::vector{7.0, 8.0});
+    HaloNeighbour other{1 - world().rank(), {}, {}};
+    (world().is_root() ? other.send : other.receive) = points;
+    Exchange exchange(world(), {other}, arena.fields(), {"icon", "", make_icon});
+    if (world().is_root()) {
+        CHECK(exchange.sent().size() == 2);
+        return exchange.run();
+    }
+    CHECK(exchange.sent().empty());
+    std::vector<double> doubles(6);
+    std::vector<float> floats(2);
+    MPI_Recv(doubles.data(), 48, MPI_BYTE, 0, 1, exchange.communicator(), MPI_STATUS_IGNORE);
+    MPI_Recv(floats.data(), 8, MPI_BYTE, 0, 1, exchange.communicator(), MPI_STATUS_IGNORE);
+    CHECK(doubles == std::vector<double>{1, 2, 3, 4, 5, 6});
+    CHECK(floats == std::vector<float>{7, 8});
 }
 
 TEST_CASE("waiting for a late neighbour is kept apart, and rewriting changes no value") {

@@ -50,4 +50,30 @@ TEST_CASE("a co-runner works from before the measured work until after it, and i
     CHECK_FALSE(ranks.load_was_preempted({}));
 }
 
+TEST_CASE("co-runners go through their stages in turn, each from another one, which changes from load to load") {
+    if (world().size() < 3) return;
+    struct Staged : Fake {
+        Staged() : Fake({}) {}
+        [[nodiscard]] int stages() const override { return 20; }
+        void run_stage(int stage) override { done.push_back(stage); }
+        std::vector<int> done;
+    } corunner;
+    Job job(world(), node(), 1);
+    for (Place& place : job.places) place.l3s = {0};
+    const RanksInRoles ranks(job, {3, "any"});
+    std::vector<int> firsts;
+    for (int load = 0; load < 2; ++load) {
+        Effort effort;
+        corunner.done.clear();
+        ranks.under_load(std::array{Task{[] {}, effort}}, &corunner);
+        if (ranks.role() != Role::corunner) continue;
+        firsts.push_back(corunner.done.at(0));
+        CHECK(effort.calls == close_to(static_cast<double>(corunner.done.size()) / 20));
+        CHECK(std::ranges::adjacent_find(corunner.done, [](int one, int next) { return next != (one + 1) % 20; }) ==
+              corunner.done.end());
+    }
+    const auto all = world().all_gather(firsts);
+    CHECK((all[1][0] != all[2][0] && all[1][0] != all[1][1]));
+}
+
 } // namespace torusbench::testing

@@ -149,6 +149,7 @@ TEST_CASE("every vector kernel computes its formula for its run, and writes noth
     Index turn = 0;
     for (const codegen::BuiltInText& file : codegen::built_in_programs()) {
         const codegen::MeshProgram program = built_in_program(file);
+        if (program.is_substep) continue; // not all of its kernels are built in
         for (const codegen::MeshVariant& variant : codegen::mesh_variants)
             for (const language::Nest& nest : program.schedule.nests)
                 for (const language::Loop& loop : nest.loops) {

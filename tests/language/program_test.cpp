@@ -105,7 +105,7 @@ TEST_CASE("a wrong program gets its place, and the dimensions that clash") {
              {"a = x\nstage one\noutput y = a", "5:7: the statements above are in no stage"},
              {"a = x\na = x\noutput y = a", "5:1: expected a new name, but line 4 makes 'a' an intermediate"},
              {"input z : cell E2C", "4:16: E2C does not go with cell"},
-             {"input z : cells", "4:11: expected cell, edge, vertex, level, vp, integer, boolean, sign or a "
+             {"input z : cells", "4:11: expected cell, edge, vertex, level, vp, integer, boolean, sign, constant or a "
                                  "connectivity, but found 'cells'; did you mean 'cell'?"},
              {"input z from 2 to 1", "4:9: expected a range from its lower end"},
              {"input k : level", "4:7: expected an input's name, but found 'k'"},

@@ -8,8 +8,8 @@ namespace torusbench::testing {
 namespace {
 
 GridPart all_of(const Grid& grid) {
-    const std::vector<std::int32_t> owners(grid.count(Location::vertex));
-    return cut_out(grid, owners, vertices_by_part(owners, 1).front(), 1);
+    const Decomposition whole = by_vertices(grid, Owners(grid.count(Location::vertex)), 1);
+    return cut_out(grid, whole, points_by_part(whole).front(), 1);
 }
 
 /// The share of edges whose ends lie within `near` of each other in memory.

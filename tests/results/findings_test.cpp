@@ -75,9 +75,9 @@ TEST_CASE("strategies are ranked by the whole call, and a case without exchanges
     CHECK_THAT(report_of(group), mentions("not ranked") && !mentions("fastest"));
     for (CaseRecord& record : group)
         for (RankRecord& rank : record.ranks) rank.phases = {{"exchange", true, {}, {.messages = 1}}};
-    CHECK_THAT(report_of(group), mentions("the whole call of fused: shared the fastest rma equal, 1.00x") &&
-                                     mentions("isend slower, 0.50x") &&
-                                     mentions("The fastest is halo=shared. halo=rma is equal to it"));
+    CHECK_THAT(report_of(group),
+               mentions("the whole call of fused: strategy against the fastest shared the fastest rma equal, 1.00x") &&
+                   mentions("isend slower, 0.50x") && mentions("The fastest is halo=shared. halo=rma is equal to it"));
 
     for (CaseRecord& record : group) record.measured.parameters["overlap"] = Index{1};
     group[0].measured.parameters["overlap"] = Index{0};

@@ -6,15 +6,6 @@
 
 namespace torusbench::testing {
 
-Grid tables_of(const Lattice& lattice) {
-    Grid grid;
-    for (Table& table : grid.tables)
-        for (Index row = 0; row < lattice.count(table.connectivity->from); ++row)
-            std::copy_n(neighbours_on(lattice, *table.connectivity, row).begin(), table.connectivity->slots,
-                        std::back_inserter(table.entries));
-    return grid;
-}
-
 Grid shuffled(Grid grid, std::uint64_t seed) {
     std::map<Location, std::vector<Index>> renumbered;
     for (const Location location : {Location::vertex, Location::edge, Location::cell})

@@ -7,8 +7,6 @@
 
 namespace torusbench::testing {
 
-Grid tables_of(const Lattice& lattice);
-
 /// The same grid as another generator might give it: all points renumbered, and all slots in another order.
 Grid shuffled(Grid grid, std::uint64_t seed);
 

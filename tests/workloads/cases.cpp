@@ -1,5 +1,7 @@
 #include "cases.hpp"
 #include "machine/vector_unit.hpp"
+#include "mesh/files/grid_file.hpp"
+#include "support/scratch.hpp"
 
 namespace torusbench::testing {
 
@@ -14,7 +16,28 @@ Values random_settings(Dice& dice, bool streaming) {
             {"prefetch_rows", dice.roll(0, 16)},
             {"stores", streaming && vector_unit().has_streaming_stores ? "streaming" : "normal"},
             {"halo", halo},
-            {"overlap", halo == no_halo ? 0 : dice.roll(0, 1)}};
+            {"overlap", halo == no_halo ? 0 : dice.roll(0, 1)},
+            {"recompute", halo == no_halo ? 0 : dice.roll(0, 2) / 2}};
+}
+
+Problem shared_at_random(Problem problem, Dice& dice, const std::string& path) {
+    using enum PartitionChoice::Kind;
+    if (dice.roll(0, 1) == 0) problem.job_ranks = world().size() + static_cast<int>(dice.roll(1, 6));
+    // The tests' grid files have no coordinates.
+    const bool has_coordinates = problem.grid.kind != GridChoice::Kind::file;
+    problem.partition = {
+        std::array{by_grid, metis, has_coordinates ? icon : file, has_coordinates ? icon : file}[dice.roll(0, 3)]};
+    if (problem.partition.kind != file) return problem;
+    problem.partition.file = path;
+    world().barrier();
+    world().on_root([&] {
+        const Index cells = read_grid_file(problem.grid.path).tables.count(Location::cell);
+        std::string owners;
+        for (Index cell = 0; cell < cells; ++cell)
+            owners += fmt::format("{}\n", even_share_of(cells, std::max(world().size(), problem.job_ranks), cell));
+        write_file(path, owners);
+    });
+    return problem;
 }
 
 } // namespace torusbench::testing

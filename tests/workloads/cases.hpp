@@ -22,11 +22,12 @@ inline Workload workload_named(const std::string& name) {
     return Catalogue(halo_strategies(faulty_strategies())).find(world(), name);
 }
 
+/// Without dynamics, many of whose kernels would have to be compiled first.
 inline Names mesh_workloads() {
     Names names;
     const Catalogue catalogue(halo_strategies());
     for (const Workload& workload : catalogue.workloads())
-        if (workload.is_mesh_program) names.push_back(workload.name);
+        if (workload.is_mesh_program && workload.name != "dynamics") names.push_back(workload.name);
     return names;
 }
 
@@ -57,6 +58,9 @@ inline Plan plan_of(const Job& job, const Problem& problem, const std::string& n
 
 /// For the kernels and the exchange.
 Values random_settings(Dice& dice, bool streaming);
+
+/// With any partition, perhaps for a larger job. A file of owners is written to `path`. Collective.
+Problem shared_at_random(Problem problem, Dice& dice, const std::string& path);
 
 /// The first mismatch of any rank, and the checksum of all.
 inline Verification verification_of(Instance& instance) {

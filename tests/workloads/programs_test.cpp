@@ -27,12 +27,14 @@ struct Programs {
     }
 
     /// The stages of a call by their names, and the exchanges by the values that they bring.
-    [[nodiscard]] Names phases_of(const std::string& text) const {
+    [[nodiscard]] Names phases_of(const std::string& text, Index recompute = 0) const {
         Problem problem = problem_on(torus(10, 10), 1, Precision::all_double, saved(text));
         problem.mode = Mode::replicate;
         Names names;
         for (const Phase& phase :
-             plan_of(job, problem, "unstructured-kfirst", {{"halo", "isend"}}).build()->run_in_phases())
+             plan_of(job, problem, "unstructured-kfirst", {{"halo", "isend"}, {"recompute", recompute}})
+                 .build()
+                 ->run_in_phases())
             names.push_back(phase.is_exchange ? std::to_string(phase.volume.bytes_to_self / 8) : phase.name);
         return names;
     }
@@ -56,6 +58,9 @@ struct AnyGrid : Programs {
         settings.merge(random_settings(dice, dice.roll(0, 1) == 1));
         settings.emplace("order", dice.roll(0, 1) == 0 ? automatic : point_order_names()[dice.roll(0, 4)]);
         if (variant.is_on_device) settings["halo"] = no_halo;
+        if (settings["halo"] == Value(no_halo)) settings["recompute"] = Index{0};
+        if (!is_study && dice.roll(0, 2) > 0) problem = shared_at_random(problem, dice, scratch / "owners");
+        if (variant.name.ends_with("fused") || variant.name.starts_with("structured-gpu")) problem.partition = {};
 #ifdef __clang__
         if (suffix == ".f90") threads = 1; // gfortran has another OpenMP library
 #endif
@@ -163,6 +168,9 @@ TEST_CASE("the built-in programs need no compiler, in any variant for the CPU an
                     ++plans;
             }
     CHECK(plans > 30);
+    // As a co-runner too.
+    CHECK(plan_of(job, problem_on(parse_grid("plane:8x8"), 3, Precision::mixed, "dynamics"), "unstructured-nproma")
+              .build);
 }
 
 TEST_CASE_METHOD(Programs, "exchanges follow from the reads, or else from the marks") {
@@ -172,6 +180,17 @@ TEST_CASE_METHOD(Programs, "exchanges follow from the reads, or else from the ma
     CHECK(phases_of(stages) == Names{"44", "a", "44", "b", "44", "y"});
     CHECK(phases_of(stages + "exchange x") == Names{"156", "a", "b", "y"});
     CHECK(phases_of(stages + "exchange a, y") == Names{"a", "96", "b", "y", "44"});
+    CHECK(phases_of(stages, 1) == Names{"156", "a", "b", "y"});
+}
+
+TEST_CASE_METHOD(Programs, "one statement's fields travel together, and constant inputs never") {
+    const std::string first =
+        "input x : vertex level\ninput c : vertex level constant\nstage one\na = sum(c[V2E2V]) * x\n";
+    const std::string text = first + "stage two\nb = a * x\nstage three\noutput y = sum(a[V2E2V] + b[V2E2V])\n";
+    CHECK(phases_of(text + "exchange a, b") == Names{"one", "two", "88", "three"});
+    CHECK(phases_of(text + "exchange a\nexchange b") == Names{"one", "44", "two", "44", "three"});
+    CHECK(phases_of(text, 1) == Names{"44", "one", "two", "three"});
+    CHECK_THAT(error_of([&] { static_cast<void>(phases_of(text + "exchange c")); }), mentions("'c' is constant"));
 }
 
 TEST_CASE_METHOD(Programs, "points without a value are not counted, and field files keep every kind of input") {

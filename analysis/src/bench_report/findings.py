@@ -10,7 +10,7 @@ from bench_report.naming import Naming
 from bench_report.ranking import Ranking, rankings_of
 from bench_report.searches import Search, searches_in
 from bench_report.stragglers import STRAGGLES_FROM, paces_of
-from bench_report.text import counted, listed, percent, three_digits
+from bench_report.text import counted, listed, percent, size_text, three_digits
 
 MOST_PROBLEMS_ONE_BY_ONE = 4
 
@@ -83,6 +83,29 @@ def _fastest(ranking: Ranking, naming: Naming) -> Iterator[str]:
         yield f"{label} takes {three_digits(leader.time.value)} ns per point" + (
             f", at {percent(share.value)} of the streaming limit." if share else "."
         )
+
+
+def _exchanges(ranking: Ranking, naming: Naming) -> Iterator[str]:
+    def sent(case: Case) -> str:
+        return f"{counted(int(case.first.messages), 'message')} of {size_text(case.first.bytes_sent)} in all"
+
+    leader = ranking.leader
+    if not ranking.sends_nothing and (gain := leader.ratio(lambda own: own.versus_icon_halo)):
+        yield f"Against ICON's exchange, {leader.key.halo} is {gain.with_verdict()}."
+    for case in ranking.cases:
+        other = next((own for own in ranking.cases if own.first.is_other_side(case.first, "versus_exchanging")), None)
+        if other and (gain := case.ratio(lambda own: own.versus_exchanging)):
+            yield (
+                f"For {naming.label(other)}, recomputing on one deeper halo is {gain.with_verdict()}. It sends "
+                f"{sent(case)}, and exchanging {sent(other)}."
+            )
+
+
+def _halos(cases: Sequence[Case]) -> Iterator[str]:
+    if any(case.first.has_absent_ranks for case in cases):
+        yield "Halos from the job's absent ranks were filled once, so those exchanges are not timed."
+    if (rows := max(case.first.halo_rows for case in cases)) > 1:
+        yield f"ICON's halo has one row of cells. The program reads further, so it gets up to {rows} rows."
 
 
 def _production(case: Case) -> str:
@@ -170,14 +193,15 @@ def findings_by_topic(launches: Sequence[Launch], cases: Sequence[Case], naming:
         if 0 < len(rankings) <= MOST_PROBLEMS_ONE_BY_ONE:
             for ranking in rankings:
                 group = ranking.cases
-                sentences = [*_fastest(ranking, naming), *_pairs(group, naming), *_slowdowns(group, naming)]
-                topics[naming.common_title(group)] = sentences
+                sentences = [*_fastest(ranking, naming), *_exchanges(ranking, naming), *_pairs(group, naming)]
+                topics[naming.common_title(group)] = [*sentences, *_slowdowns(group, naming), *_halos(group)]
         else:
             topics[naming.common_title(own)] = (
                 list(_simulated(own, naming))
                 if own[0].problem.setup.model
                 else [*_fastest_of_many(rankings, naming), *_pairs(own, naming), *_slowdowns(own, naming)]
             ) or [f"No verdict follows from {counted(len(own), 'case')}. The table has the figures."]
+            topics[naming.common_title(own)] += _halos(own)
 
     topics["The launches"] = []
     if spreads := sorted(case.launch_spread for case in cases if case.launch_spread is not None):

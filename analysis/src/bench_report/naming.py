@@ -32,6 +32,8 @@ def _facets(problem: Problem, names: dict[Input, str], built_in: set[str]) -> di
         "workload": workload + (" (your own)" if "program" in dict(problem.inputs) and workload in built_in else ""),
         "grid": names[problem.grid],
         "mode": "replicated" if problem.mode == "replicate" else "",
+        "partition": "" if problem.partition.content == "auto" else f"partition {names[problem.partition]}",
+        "job": f"cut for {counted(problem.job_ranks, 'rank')}" if problem.job_ranks else "",
         "levels": counted(problem.levels, "level") if problem.levels else "",
         "precision": problem.precision,
         "parameters": settings_text((*inputs.items(), *problem.parameters)),
@@ -58,7 +60,7 @@ def labels_among(cases: Sequence[Case]) -> dict[CaseKey, str]:
 class Naming:
     def __init__(self, cases: Sequence[Case], other_problems: Sequence[Problem] = ()) -> None:
         problems = [*(case.problem for case in cases), *other_problems]
-        names = _names_of(own for problem in problems for own in (problem.grid, *dict(problem.inputs).values()))
+        names = _names_of(own for one in problems for own in (one.grid, one.partition, *dict(one.inputs).values()))
         built_in = {problem.workload for problem in problems if "program" not in dict(problem.inputs)}
         self._facets = {problem: _facets(problem, names, built_in) for problem in problems}
         hides_active = all(p.active == p.setup.ranks for p in self._facets)

@@ -52,7 +52,7 @@ class Ranking:
             related = any(
                 one.first.is_other_side(other.first, comparison)
                 for one, other in ((case, leader), (leader, case))
-                for comparison in ("versus_parent", "versus_production")
+                for comparison in ("versus_parent", "versus_production", "versus_icon_halo", "versus_exchanging")
             )
             return case.ratio(lambda own: _speed_in_launch(own, leader), 1 if related else pairs)
 

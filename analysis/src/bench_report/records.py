@@ -107,6 +107,8 @@ class Problem:
     workload: str
     grid: Input
     mode: str
+    partition: Input
+    job_ranks: int | None  # None if the launched ranks are the whole job
     levels: int | None  # None for a workload that has none
     precision: str
     cache: str
@@ -127,6 +129,8 @@ class CaseKey:
     def of(record: Record, setup: Setup) -> "CaseKey":
         asked = record["parameters"] | dict.fromkeys(record.get("automatic", ()), "auto")
         shared = {name: asked.pop(name) for name in record.get("workload_parameters", ())}
+        if asked.get("recompute") == 0:  # as in all results from before that parameter
+            del asked["recompute"]
         digests, inputs = record.get("digests", {}), {}
         if record.get("fields"):
             inputs["fields"] = Input.of(record["fields"], digests.get("fields"))
@@ -149,6 +153,8 @@ class CaseKey:
             workload=printable(record["workload"]),
             grid=Input.of(record["grid"], digests.get("grid")),
             mode=printable(record["mode"]),
+            partition=Input.of(record.get("partition", "auto"), digests.get("partition")),
+            job_ranks=int(_positive(record["job_ranks"])) if record.get("job_ranks") else None,
             levels=int(_positive(record["levels"])) if record.get("has_levels", True) else None,
             precision=printable(record["precision"]),
             cache=printable(record["cache"]) + " cache" + state,
@@ -233,6 +239,8 @@ class Measurement:
         self.speedup, self.solo_speedup = _ratio(speedups.get("loaded")), _ratio(speedups.get("solo"))
         self.versus_fastest = _ratio(record.get("versus_fastest"))
         self.versus_parent = _ratio(record.get("versus_parent"))
+        self.versus_icon_halo = _ratio(record.get("versus_icon_halo"))
+        self.versus_exchanging = _ratio(record.get("versus_exchanging"))
         self.versus_production = _ratio(production := record.get("versus_production"))
         self.production = self.proviso = ""
         if production:
@@ -254,6 +262,12 @@ class Measurement:
         exchanges = details.get("exchanges")
         self.exchange = {part: _number(exchanges[f"{part}_seconds"]) for part in EXCHANGE_PARTS if exchanges}
         self.sends_nothing = bool(exchanges) and exchanges.get("messages") == 0
+        self.messages, self.bytes_sent = (
+            sum(_number((exchanges or {}).get(key, 0)) for key in keys)
+            for keys in (["messages"], ["bytes_within_nodes", "bytes_between_nodes"])
+        )
+        self.has_absent_ranks = "parts" in details
+        self.halo_rows = int(_number(details.get("halo_rows", 0)))
         total = exchanges and exchanges.get("total_seconds")
         self.exchange_time = _estimate(total["median"], total) if total else None
         self.misses = {

@@ -3,92 +3,35 @@
 #include "machine/activity.hpp"
 #include "machine/job.hpp"
 #include "mesh/domain/grid_source.hpp"
-#include "mesh/files/digest.hpp"
 #include "mesh/generators.hpp"
 
+#include <fmt/ranges.h>
 #include <malloc.h>
 
 namespace torusbench::mesh {
-namespace {
-
-/// The same for any format, compression and first number of the grid's file.
-std::string digest_of(const Grid& grid) {
-    std::vector<std::span<const std::byte>> tables;
-    tables.reserve(grid.tables.size());
-    for (const Table& table : grid.tables) tables.push_back(std::as_bytes(std::span(table.entries)));
-    return digest_of_bytes(tables);
-}
-
-} // namespace
-
-GridSource::GridSource(const machine::Communicator& all_ranks, const GridChoice& grid, Mode mode)
-    : ranks(all_ranks), parts(parts_of(mode, ranks.size())),
-      has_tables(grid.kind != GridChoice::Kind::torus && grid.kind != GridChoice::Kind::tile), name(name_of(grid)) {
-    std::vector<Lattice> lattice;
-    GridSummary summary;
-    if (has_tables) {
-        const bool is_file = grid.kind == GridChoice::Kind::file;
-        ranks.on_root([&] {
-            const GridFile& file = on_root.emplace(is_file ? read_grid_file(grid.path)
-                                                           : GridFile{generate_within_memory(grid).tables, {}});
-            summary = summarise(file.tables);
-            if (is_file) digest = digest_of(file.tables);
-            if (file.lattice_map) lattice = {file.lattice_map->lattice};
-            faults = file.faults;
-        });
-        summary = ranks.of_root(summary);
-        ranks.broadcast(digest);
-        ranks.broadcast(lattice);
-        for (std::string& fault : faults) ranks.broadcast(fault);
-        kind = name_of(summary.kind);
-    }
-    ranks.together([&] {
-        if (grid.kind == GridChoice::Kind::torus) lattice = {icon_torus(grid.extent)};
-        if (grid.kind == GridChoice::Kind::tile) partition = tiled_torus(grid.extent, parts);
-        if (!lattice.empty()) partition.emplace(lattice.front(), parts);
-        if (partition) summary = summarise(partition->lattice());
-        check_can_share(summary.vertices, parts);
-    });
-    counts = {{summary.vertices, summary.edges, summary.cells}};
-    if (!partition) gaps = summary.boundary_edges > 0 ? Gaps::at_boundary : Gaps::at_pentagons;
-    if (partition && grid.kind == GridChoice::Kind::tile) name = torus_name(partition->lattice().extent());
-}
-
-void send_part(const machine::Communicator& ranks, const GridPart& part, int to) {
-    for (const PartPoints& points : part.points.items) {
-        ranks.send(points.ids.all(), to);
-        ranks.send(points.owners, to);
-        ranks.send(points.depths, to);
-    }
-    for (const Table& table : part.tables.tables) ranks.send(table.entries, to);
-}
-
-GridPart receive_part(const machine::Communicator& ranks) {
-    GridPart part;
-    for (PartPoints& points : part.points.items) {
-        std::vector<Index> ids;
-        ranks.receive(ids, 0);
-        points.ids = SortedIds(std::move(ids));
-        ranks.receive(points.owners, 0);
-        ranks.receive(points.depths, 0);
-    }
-    for (Table& table : part.tables.tables) ranks.receive(table.entries, 0);
-    return part;
-}
 
 Reach reach_of(const Regions& regions) {
-    Reach reach{std::ranges::max(depths_of(regions))};
+    Reach reach{std::ranges::max(depths_of(regions)), std::ranges::max(depths_of(regions, Location::cell))};
     // The corners of a margin are computed too, and a derived table goes by way of cells.
     for (const Patch& margin : margins_of(regions)) reach.on_tile = std::max(reach.on_tile, depth_of(margin) + 2);
     return reach;
 }
 
 Domain::Domain(const GridSource& source)
-    : rank_(source.ranks.rank()), part_(source.parts > 1 ? rank_ : 0), name_(source.name),
-      is_lattice_(source.partition.has_value()), gaps_(source.gaps), counts_(source.counts), faults_(source.faults) {
-    if (source.digest.empty()) return;
-    digests_["grid"] = source.digest;
-    details_["grid_kind"] = source.kind;
+    : launched_(source.launched), name_(source.name), digests_(source.digests), is_lattice_(source.lattice.has_value()),
+      has_tiles_(source.partition.has_value()), has_absent_parts_(std::ssize(launched_.parts) < source.parts),
+      basis_(source.basis),
+      gaps_(source.gaps), counts_{{source.summary.vertices, source.summary.edges, source.summary.cells}},
+      faults_(source.faults) {
+    if (digests_.contains("grid")) details_["grid_kind"] = name_of(source.summary.kind);
+    if (has_absent_parts_) details_["parts"] = fmt::format("{}", fmt::join(launched_.parts, ","));
+}
+
+Index Domain::halo_points(const Regions& regions, std::size_t region, bool only_launched) const {
+    Index points = 0;
+    for (const auto& [part, count] : halo_owners(regions, region))
+        if (!only_launched || launched_.rank_of(part)) points += count;
+    return points;
 }
 
 void Domain::check(const Connectivity& connectivity) const {
@@ -100,17 +43,19 @@ void Domain::check(const Connectivity& connectivity) const {
 
 std::shared_ptr<const Domain> Domains::get(const machine::Communicator& ranks, const Problem& problem,
                                            const Reach& reach, bool listed) {
+    const Sharing sharing{problem.grid, problem.mode, problem.partition, problem.job_ranks};
     for (const Entry& entry : entries_)
         // A deeper halo would do, but lists would then have other rows, depending on the run's other cases.
-        if (entry.grid == problem.grid && entry.mode == problem.mode && entry.reach == reach &&
-            (entry.domain->tile().has_value() != listed || !entry.domain->is_lattice()))
+        if (entry.sharing == sharing && entry.reach == reach &&
+            (entry.domain->tile().has_value() != listed || !entry.domain->has_tiles()))
             return entry.domain;
     const machine::Activity activity(ranks, "loading and sharing out " + name_of(problem.grid));
     {
-        const GridSource source(ranks, problem.grid, problem.mode);
-        entries_.push_back(
-            {problem.grid, problem.mode, reach,
-             listed || !source.partition ? listed_domain(source, reach.on_lists) : tile_domain(source, reach.on_tile)});
+        const GridSource source(ranks, problem);
+        entries_.push_back({sharing, reach,
+                            source.partition && !listed      ? tile_domain(source, reach.on_tile)
+                            : source.basis == Location::cell ? listed_domain(source, reach.around_cells)
+                                                             : listed_domain(source, reach.around_vertices)});
     }
     malloc_trim(0); // the grid's tables go back to the system before anything is timed
     return entries_.back().domain;

@@ -3,8 +3,10 @@
 #include "base/case.hpp"
 #include "mesh/domain/index_space.hpp"
 
+#include <map>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace torusbench::mesh {
@@ -13,7 +15,9 @@ struct GridSource;
 
 /// How far beyond its own points a rank knows the grid.
 struct Reach {
-    Index on_lists = 0; ///< the depth of a part's halo
+    // The depth of a listed part's halo, by what was shared out.
+    Index around_vertices = 0;
+    Index around_cells = 0;
     Index on_tile = 0;
 
     bool operator==(const Reach&) const = default;
@@ -21,6 +25,21 @@ struct Reach {
 
 /// Enough for these regions.
 Reach reach_of(const Regions& regions);
+
+/// The parts that the launched ranks run. A job may have more, whose ranks are absent.
+struct LaunchedParts {
+    std::vector<int> parts; ///< by rank, ascending; or the one that all ranks repeat
+    int rank = 0;
+
+    [[nodiscard]] int part_of(int any_rank) const { return parts[any_rank % parts.size()]; }
+    [[nodiscard]] int own() const { return part_of(rank); }
+    /// Where this rank gets a part's values from, unless that is absent.
+    [[nodiscard]] std::optional<int> rank_of(int part) const {
+        const auto found = std::ranges::lower_bound(parts, part);
+        if (found == parts.end() || *found != part) return std::nullopt;
+        return part == own() ? rank : static_cast<int>(found - parts.begin());
+    }
+};
 
 /// A rank's share of a grid. Ids and slots are the grid's own: the file's, if it came from one.
 class Domain {
@@ -31,15 +50,21 @@ public:
 
     /// The generator with its size, or the file's path.
     [[nodiscard]] const std::string& name() const { return name_; }
-    // What results say of a file beyond its name. Nothing for a generator.
+    // What results say of it beyond its name.
     [[nodiscard]] const Digests& digests() const { return digests_; }
     [[nodiscard]] const Values& details() const { return details_; }
     [[nodiscard]] bool is_lattice() const { return is_lattice_; }
+    /// Whether the ranks' parts are tiles of that lattice, even if this one is listed.
+    [[nodiscard]] bool has_tiles() const { return has_tiles_; }
+    [[nodiscard]] bool has_absent_parts() const { return has_absent_parts_; }
+    /// The location that was shared out. Around cells, halos are ICON's.
+    [[nodiscard]] Location basis() const { return basis_; }
+    [[nodiscard]] const LaunchedParts& launched() const { return launched_; }
     [[nodiscard]] Gaps gaps() const { return gaps_; }
     /// Of the whole grid.
     [[nodiscard]] const Counts& counts() const { return counts_; }
     /// False on the ranks that only repeat rank 0's points.
-    [[nodiscard]] bool is_original() const { return rank_ == part_; }
+    [[nodiscard]] bool is_original() const { return launched_.rank < std::ssize(launched_.parts); }
     /// Throws if the grid's file has a wrong table that this one rests on.
     void check(const Connectivity& connectivity) const;
 
@@ -50,8 +75,10 @@ public:
     [[nodiscard]] virtual Counts owned() const = 0;
     /// Up to `most` of them, ascending.
     [[nodiscard]] virtual std::vector<Index> owned_ids(Location location, Index most) const = 0;
-    /// At most. It is exact for a region that has only a depth.
-    [[nodiscard]] virtual Index halo_points(const Regions& regions, std::size_t region) const = 0;
+    /// At most, by their owners' parts. It is exact for a region that has only a depth.
+    [[nodiscard]] virtual std::map<int, Index> halo_owners(const Regions& regions, std::size_t region) const = 0;
+    /// Their sum, with or without those of absent parts.
+    [[nodiscard]] Index halo_points(const Regions& regions, std::size_t region, bool only_launched = false) const;
     /// Of vertices that lie in a line, and one after the other in memory.
     [[nodiscard]] virtual Index longest_row() const = 0;
     /// As the grid's own tables give them.
@@ -64,14 +91,15 @@ public:
 protected:
     explicit Domain(const GridSource& source);
 
-    int rank_;
-    int part_;
-
 private:
+    LaunchedParts launched_;
     std::string name_;
     Digests digests_;
     Values details_;
     bool is_lattice_;
+    bool has_tiles_;
+    bool has_absent_parts_;
+    Location basis_;
     Gaps gaps_;
     Counts counts_;
     Names faults_;
@@ -80,14 +108,15 @@ private:
 /// Keeps each grid of a run, so that a file is not read for every case. Asking is collective the first time.
 class Domains {
 public:
-    /// A tile if the grid is a lattice, unless lists are asked for.
+    /// A tile if the grid is cut into those, unless lists are asked for.
     std::shared_ptr<const Domain> get(const machine::Communicator& ranks, const Problem& problem, const Reach& reach,
                                       bool listed = false);
 
 private:
+    using Sharing = std::tuple<GridChoice, Mode, PartitionChoice, int>;
+
     struct Entry {
-        GridChoice grid;
-        Mode mode;
+        Sharing sharing;
         Reach reach;
         std::shared_ptr<const Domain> domain;
     };

@@ -10,10 +10,10 @@
 
 namespace torusbench::mesh {
 
-/// The order that strides need. ICON's own loops get the grid's own order, which on its tori is the same.
-constexpr PointOrder usual_order(Arrangement arrangement, bool on_lattice) {
+/// The order that strides need. ICON's own loops get the grid's own order, which on a tile is the same.
+constexpr PointOrder usual_order(Arrangement arrangement, bool has_tiles) {
     if (arrangement == Arrangement::ifirst) return PointOrder::per_orientation;
-    return arrangement == Arrangement::nproma && !on_lattice ? PointOrder::file : PointOrder::per_vertex;
+    return arrangement == Arrangement::nproma && !has_tiles ? PointOrder::file : PointOrder::per_vertex;
 }
 
 /// How a variant lays out a rank's fields. A table variant and its strided partner have the same one.
@@ -42,8 +42,9 @@ struct SpaceChoice {
     Extent block = {}; ///< of the cache blocks; 0 for none in that direction
     Index granule = 1; ///< the points that one thread and one kernel compute together
     std::uint64_t seed = 0;
-    bool has_runs = false; ///< on lists: points are ordered for strides, whether or not they are used
-    bool wraps = false;    ///< a tile is a whole torus, without a halo
+    bool has_runs = false;      ///< on lists: points are ordered for strides, whether or not they are used
+    bool has_no_tables = false; ///< on lists: every point is in a run, however short
+    bool wraps = false;         ///< a tile is a whole torus, without a halo
     /// On lists: the ids of own points that are not stored, ascending.
     ByLocation<std::vector<Index>> skipped = {};
 };
@@ -63,8 +64,9 @@ struct Links {
 /// What an exchange works on.
 struct Border {
     HaloPattern pattern;
-    Batch halo;
-    Batch rim; ///< the points that are in some halo
+    Batch halo; ///< without what absent ranks own
+    Batch rim;  ///< the points that are in some halo
+    Index absent_points = 0;
 };
 
 /// Consecutive points whose neighbours advance as along a row of a lattice.
@@ -124,6 +126,10 @@ public:
                                                                       bool strided) const = 0;
     /// Collective. It must be made before a portion that names the region.
     [[nodiscard]] virtual Border border(const machine::Communicator& ranks, std::size_t region) = 0;
+    /// The points of that halo whose ranks are absent, so that no exchange fills them.
+    [[nodiscard]] virtual Batch absent(std::size_t region) const = 0;
+    /// Of the deepest point in any region.
+    [[nodiscard]] virtual Index halo_depth() const = 0;
 
     [[nodiscard]] virtual const Tile* tile() const { return nullptr; }
 

@@ -1,125 +1,40 @@
-#include "base/limits.hpp"
-#include "machine/memory.hpp"
-#include "mesh/domain/grid_source.hpp"
-#include "mesh/ordering.hpp"
+#include "mesh/domain/lists.hpp"
+
+#include "base/error.hpp"
 
 #include <map>
+#include <utility>
 
 namespace torusbench::mesh {
 namespace {
-
-std::vector<std::int32_t> owners_in(const GridSource& source) {
-    const GridFile& grid = source.on_root.value();
-    if (!grid.lattice_map) return owners_of_vertices(grid.tables, source.parts);
-    std::vector<std::int32_t> owners(grid.lattice_map->vertices.size());
-    for (Index id = 0; id < std::ssize(owners); ++id)
-        owners[grid.lattice_map->vertices[id]] =
-            source.partition.value().owner(grid.lattice_map->lattice.site(Location::vertex, id));
-    return owners;
-}
-
-GridPart hand_out_parts(const GridSource& source, Index reach) {
-    const machine::Communicator& ranks = source.ranks;
-    std::vector<std::int32_t> owners;
-    ranks.on_root([&] { owners = owners_in(source); });
-    return machine::or_end_job("sharing", source.name, [&] {
-        if (!ranks.is_root()) return receive_part(ranks);
-        auto vertices = vertices_by_part(owners, source.parts);
-        const auto part_of = [&](int part) {
-            return cut_out(source.on_root.value().tables, owners, std::move(vertices[part]), reach);
-        };
-        for (int part = 1; part < source.parts; ++part) send_part(ranks, part_of(part), part);
-        GridPart own = part_of(0);
-        for (int replica = source.parts; replica < ranks.size(); ++replica) send_part(ranks, own, replica);
-        return own;
-    });
-}
 
 bool is_computed_at(const Regions& regions, Location location) {
     return std::ranges::any_of(regions, [&](const Region& any) { return any.location == location && any.is_computed; });
 }
 
-bool has_halo_at(const Regions& regions, Location location) {
-    const auto depths = depths_of(regions);
-    for (std::size_t n = 0; n < regions.size(); ++n)
-        if (regions[n].location == location && depths[n] > 0) return true;
-    return false;
+/// A depth that holds all regions there. Past land, depths tell nothing.
+Index depth_at(const Regions& regions, Location location, Location basis) {
+    const auto depths = depths_of(regions, basis);
+    Index depth = 0;
+    bool crosses_land = false;
+    for (std::size_t n = 0; n < regions.size(); ++n) {
+        if (regions[n].location == location) depth = std::max(depth, depths[n]);
+        crosses_land = crosses_land || contains(regions[n].readers, &v2e2v, &Region::Reader::through);
+    }
+    return crosses_land && depth > 0 ? far_away : depth;
 }
-
-/// Its halo holds each point once, and none of its own.
-class ListedDomain final : public Domain {
-public:
-    ListedDomain(const GridSource& source, Index reach) : Domain(source) {
-        const machine::Communicator& ranks = source.ranks;
-        const Index vertices = counts()[Location::vertex] / source.parts;
-        const int on_node = ranks.split_by_node().size();
-        ranks.together([&] {
-            machine::require_memory(on_node * memory_of_part(vertices), "list the points of " + name());
-            if (vertices > limits::table_entries / 4)
-                throw bad_input("a rank has more points of {} than 32-bit lists can number; use more ranks", name());
-        });
-        if (source.has_tables) part = hand_out_parts(source, reach);
-        ranks.together([&] {
-            if (!source.has_tables) part = cut_out(source.partition.value(), part_, reach);
-            rows = find_rows(part);
-        });
-        for (const Location location : locations)
-            owned_[location] = std::ranges::count(part.points[location].depths, 0);
-    }
-
-    [[nodiscard]] Counts owned() const override { return owned_; }
-    [[nodiscard]] Index longest_row() const override { return rows.longest(); }
-
-    [[nodiscard]] std::vector<Index> owned_ids(Location location, Index most) const override {
-        std::vector<Index> ids;
-        for (Local point = 0; point < part.count(location) && std::ssize(ids) < most; ++point)
-            if (is_own(location, point)) ids.push_back(part.points[location].ids[point]);
-        return ids;
-    }
-
-    [[nodiscard]] Index halo_points(const Regions& regions, std::size_t region) const override {
-        const Index depth = depths_of(regions)[region];
-        return std::ranges::count_if(part.points[regions[region].location].depths,
-                                     [&](Index own) { return 0 < own && own <= depth; });
-    }
-
-    [[nodiscard]] Neighbours neighbours(const Connectivity& connectivity, Index id) const override {
-        return part.neighbours(connectivity, id);
-    }
-
-    [[nodiscard]] Counts sizes(const SpaceChoice& choice) const override {
-        Counts sizes;
-        for (const Location location : locations) {
-            const Index step = is_computed_at(choice.regions, location) ? choice.granule : 1;
-            const Index halo = has_halo_at(choice.regions, location) ? part.count(location) - owned_[location] : 0;
-            sizes[location] =
-                round_up(owned_[location] - std::ssize(choice.skipped[location]), step) + round_up(halo, step) + 1;
-        }
-        return sizes;
-    }
-
-    [[nodiscard]] std::unique_ptr<IndexSpace> index_space(const SpaceChoice& choice) const override;
-
-    [[nodiscard]] bool is_own(Location location, Index point) const { return part.points[location].depths[point] == 0; }
-
-    GridPart part;
-    VertexRows rows;
-
-private:
-    Counts owned_;
-};
 
 /// The runs among some points. `continues` says of each whether its neighbours are those of the one a `period` before
 /// it, a vertex further on. Runs are whole granules, and if `aligned` they start on one.
-std::vector<Range> runs_among(const std::vector<bool>& continues, Index period, Index granule, bool aligned) {
-    constexpr Index fewest_periods = 4;
+std::vector<Range> runs_among(const std::vector<bool>& continues, Index period, Index shortest, Index granule,
+                              bool aligned) {
     std::vector<Range> runs;
     for (Index first = 0; first < std::ssize(continues);) {
         Index end = std::min(first + period, std::ssize(continues));
         while (end < std::ssize(continues) && continues[end]) ++end;
         const Index length = (end - first) / granule * granule;
-        if (length >= fewest_periods * period) runs.push_back({first, first + length});
-        first += length >= fewest_periods * period ? length : aligned ? granule : 1;
+        if (length >= shortest) runs.push_back({first, first + length});
+        first += length >= shortest ? length : aligned ? granule : 1;
     }
     return runs;
 }
@@ -146,8 +61,8 @@ Locals with_runs_aligned(const Locals& points, const std::vector<Range>& runs, I
 /// is computed lies within the rows instead. Last comes a point of zeros, which stands for every missing neighbour.
 class ListedSpace final : public IndexSpace {
 public:
-    ListedSpace(const ListedDomain& domain, const SpaceChoice& choice)
-        : IndexSpace(choice), domain_(domain), part_(domain.part), sizes_(domain.sizes(choice)) {
+    ListedSpace(const ListedPart& lists, const LaunchedParts& launched, const SpaceChoice& choice)
+        : IndexSpace(choice), lists_(lists), launched_(launched), part_(lists.part), sizes_(lists.sizes(choice)) {
         for (const Region& region : choice_.regions) members_.push_back(members_of(region));
         // Points can be ordered for strides once their neighbours have numbers, unless they are neighbours themselves.
         for (const bool gathered : {true, false})
@@ -160,7 +75,7 @@ public:
     void for_each_batch(std::size_t region, Index vertices, bool /*compact*/, const Visit& visit) const override {
         const Location location = choice_.regions[region].location;
         Locals& curve = along_curve_[location];
-        if (curve.empty()) curve = in_order(part_, domain_.rows, location, {PointOrder::z_curve});
+        if (curve.empty()) curve = in_order(part_, lists_.rows, location, {PointOrder::z_curve});
         for (auto next = curve.begin(); next != curve.end();) {
             std::vector<Index> points;
             for (; next != curve.end() && std::ssize(points) < vertices * kinds_of(location); ++next)
@@ -192,7 +107,10 @@ public:
         const Location location = choice_.regions[region].location;
         const Index per_block = ceil_div(points_per_block(location), choice_.granule);
         const auto pieces = pieces_of(region, portion);
-        const auto runs = strided ? runs_in(region, points_[location], true) : std::vector<Range>{};
+        const auto runs = !strided ? std::vector<Range>{}
+                          : choice_.has_no_tables
+                              ? runs_among(continuing(region, points_[location]), period_of(location), 1, 1, false)
+                              : runs_in(region, points_[location], true);
         auto run = runs.begin();
         // A block's runs come before its table rows. kfirst keeps its one stream by ending the block there.
         const bool in_memory_order = choice_.storage.arrangement == Arrangement::kfirst;
@@ -200,21 +118,24 @@ public:
         std::vector<std::vector<CacheBlock>> blocks(choice_.threads);
         for (int thread = 0; thread < choice_.threads; ++thread) {
             const Range share = even_share(std::ssize(pieces), choice_.threads, thread);
-            for (Index n = share.begin; n < share.end; ++n) {
-                const Range piece = pieces[n];
-                while (run != runs.end() && run->end <= piece.begin) ++run;
-                const bool in_run = run != runs.end() && run->contains(piece.begin);
-                if ((n - share.begin) % per_block == 0 ||
-                    (in_run && in_memory_order && !blocks[thread].back().rows.empty()))
-                    blocks[thread].emplace_back();
-                CacheBlock& block = blocks[thread].back();
-                if (!in_run)
-                    append(block.rows, piece);
-                else if (piece.begin > run->begin && !block.runs.empty() && block.runs.back().points.end == piece.begin)
-                    block.runs.back().points.end = piece.end;
-                else
-                    block.runs.push_back(start_of_run(region, piece));
-            }
+            for (Index n = share.begin; n < share.end; ++n)
+                for (Range rest = pieces[n]; !rest.empty();) {
+                    while (run != runs.end() && run->end <= rest.begin) ++run;
+                    const bool in_run = run != runs.end() && run->contains(rest.begin);
+                    const Range piece{rest.begin, in_run ? std::min(rest.end, run->end) : rest.end};
+                    if ((rest == pieces[n] && (n - share.begin) % per_block == 0) ||
+                        (in_run && in_memory_order && !blocks[thread].back().rows.empty()))
+                        blocks[thread].emplace_back();
+                    CacheBlock& block = blocks[thread].back();
+                    if (!in_run)
+                        append(block.rows, piece);
+                    else if (piece.begin > run->begin && !block.runs.empty() &&
+                             block.runs.back().points.end == piece.begin)
+                        block.runs.back().points.end = piece.end;
+                    else
+                        block.runs.push_back(start_of_run(region, piece));
+                    rest.begin = piece.end;
+                }
         }
         return blocks;
     }
@@ -226,8 +147,9 @@ public:
         std::vector<std::vector<Index>> wanted(ranks.size());
         std::vector<Index> halo;
         for (Local point = 0; point < part_.count(location); ++point)
-            if (members_[region][point] && !domain_.is_own(location, point))
-                wanted[known.owners[point]].push_back(known.ids[halo.emplace_back(point)]);
+            if (const auto rank = launched_.rank_of(known.owners[point]);
+                rank && members_[region][point] && !lists_.is_own(location, point))
+                wanted[*rank].push_back(known.ids[halo.emplace_back(point)]);
         const auto asked = ranks.all_to_all(wanted);
 
         HaloPattern pattern;
@@ -241,7 +163,24 @@ public:
         }
         sort_unique(rim);
         sent_[region] = rim;
-        return {std::move(pattern), batch_of(location, halo), batch_of(location, rim)};
+        return {std::move(pattern), batch_of(location, halo), batch_of(location, rim), std::ssize(absent(region).ids)};
+    }
+
+    [[nodiscard]] Batch absent(std::size_t region) const override {
+        const Location location = choice_.regions[region].location;
+        std::vector<Index> points;
+        for (Local point = 0; point < part_.count(location); ++point)
+            if (members_[region][point] && !launched_.rank_of(part_.points[location].owners[point]))
+                points.push_back(point);
+        return batch_of(location, points);
+    }
+
+    [[nodiscard]] Index halo_depth() const override {
+        Index deepest = 0;
+        for (std::size_t region = 0; region < members_.size(); ++region)
+            for (Local point = 0; const Index depth : part_.points[choice_.regions[region].location].depths)
+                if (members_[region][point++] && depth < far_away) deepest = std::max(deepest, depth);
+        return deepest;
     }
 
 private:
@@ -253,7 +192,7 @@ private:
         for (std::size_t point = 0; point < members.size(); ++point)
             members[point] = known.depths[point] <= region.depth;
         for (const Index id : choice_.skipped[region.location]) members[known.ids.find(id)] = false;
-        if (domain_.owned()[region.location] == known.ids.size()) return members;
+        if (lists_.owned[region.location] == known.ids.size()) return members;
         for (const auto& [reader, through] : region.readers)
             for (Index point = 0; point < std::ssize(members_[reader]); ++point) {
                 if (!members_[reader][point]) continue;
@@ -262,7 +201,29 @@ private:
                 for (const Index neighbour : part_.tables.neighbours(*through, point))
                     if (neighbour != no_neighbour) members[neighbour] = true;
             }
+        if (region.is_computed && part_.basis == Location::cell) fill_levels(region.location, members);
         return members;
+    }
+
+    /// ICON's loops run through whole halo levels, which lie together in memory. A coast is no reason for one more.
+    void fill_levels(Location location, Members& members) const {
+        const PartPoints& known = part_.points[location];
+        int last = 0;
+        for (Local point = 0; point < part_.count(location); ++point)
+            if (members[point] && known.depths[point] < far_away) {
+                const bool on_coast = location == Location::edge && part_.tables.on_boundary(point);
+                last = std::max(last, known.levels[point] - (on_coast ? 1 : 0));
+            }
+        for (Local point = 0; point < part_.count(location); ++point)
+            if (0 < known.levels[point] && known.levels[point] <= last) members[point] = true;
+    }
+
+    /// As in ICON: by level, and in the file's order a level's cells and edges by their owners.
+    void sort_halo(Location location, std::span<Local> halo) const {
+        const PartPoints& known = part_.points[location];
+        const bool by_owners = choice_.storage.order == PointOrder::file && location != Location::vertex;
+        std::ranges::stable_sort(
+            halo, {}, [&](Local point) { return std::pair(known.levels[point], by_owners ? known.owners[point] : 0); });
     }
 
     [[nodiscard]] bool is_gathered(Location location) const {
@@ -274,6 +235,7 @@ private:
 
     void list(Location location) {
         const bool is_computed = is_computed_at(choice_.regions, location);
+        const bool has_levels = part_.basis == Location::cell;
         enum Place : std::uint8_t { nowhere, in_halo, in_computed_halo, with_own };
         std::vector<Place> places(part_.count(location), nowhere);
         std::optional<std::size_t> gathering;
@@ -282,15 +244,15 @@ private:
             if (region.location != location) continue;
             if (!connectivities_from(choice_.regions, n).empty()) gathering = n;
             const Place of_halo = !is_computed && has_rows(choice_.storage.order) ? with_own
-                                  : region.is_computed                            ? in_computed_halo
+                                  : region.is_computed && !has_levels             ? in_computed_halo
                                                                                   : in_halo;
             for (Local point = 0; point < part_.count(location); ++point)
                 if (members_[n][point])
-                    places[point] = std::max(places[point], domain_.is_own(location, point) ? with_own : of_halo);
+                    places[point] = std::max(places[point], lists_.is_own(location, point) ? with_own : of_halo);
         }
 
         // Rows that are only read stay whole, so that strides hold from one strip into the next.
-        const Locals ordered = in_order(part_, domain_.rows, location,
+        const Locals ordered = in_order(part_, lists_.rows, location,
                                         {choice_.storage.order, is_computed ? choice_.block.ny : 0, choice_.seed});
         Locals& points = points_[location];
         const auto add = [&](Place place) {
@@ -302,7 +264,10 @@ private:
             points = with_runs_aligned(points, runs_in(*gathering, points, false), choice_.granule);
         points.resize(round_up(std::ssize(points), is_computed ? choice_.granule : 1), no_neighbour);
         add(in_computed_halo);
+        const std::size_t halo = points.size();
         add(in_halo);
+        if (has_levels) sort_halo(location, std::span(points).subspan(halo));
+        if (std::ssize(points) >= sizes_[location]) throw failure("a halo is deeper than its bound");
         points.resize(sizes_[location], no_neighbour);
 
         numbers_[location].assign(part_.count(location), no_neighbour);
@@ -350,7 +315,13 @@ private:
         return choice_.storage.order == PointOrder::per_vertex ? kinds_of(location) : 1;
     }
 
+    /// Those that are long enough to be worth their strides.
     [[nodiscard]] std::vector<Range> runs_in(std::size_t region, const Locals& points, bool aligned) const {
+        const Index period = period_of(choice_.regions[region].location);
+        return runs_among(continuing(region, points), period, 4 * period, choice_.granule, aligned);
+    }
+
+    [[nodiscard]] std::vector<bool> continuing(std::size_t region, const Locals& points) const {
         const Index period = period_of(choice_.regions[region].location);
         std::vector<bool> continues(points.size(), true);
         for (const Connectivity* connectivity : connectivities_from(choice_.regions, region)) {
@@ -365,7 +336,7 @@ private:
                 earlier[n % period] = own;
             }
         }
-        return runs_among(continues, period, choice_.granule, aligned);
+        return continues;
     }
 
     [[nodiscard]] StridedRun start_of_run(std::size_t region, Range points) const {
@@ -383,10 +354,10 @@ private:
     [[nodiscard]] Index points_per_block(Location location) const {
         const auto [rows, width] = choice_.block;
         if (rows == 0) return sizes_[location];
-        return rows * (width > 0 ? std::min(width, domain_.longest_row()) : domain_.longest_row()) * kinds_of(location);
+        return rows * (width > 0 ? std::min(width, lists_.rows.longest()) : lists_.rows.longest()) * kinds_of(location);
     }
 
-    /// The granules that hold a portion, or of an exact region only its points in them.
+    /// The granules that hold a portion, or only its points in them if the region is exact or padding has no strides.
     [[nodiscard]] std::vector<Range> pieces_of(std::size_t region, const Portion& portion) const {
         const Location location = choice_.regions[region].location;
         const Members rim = rim_of(region, portion);
@@ -399,10 +370,11 @@ private:
                 if (const Local point = point_in(region, number); point != no_neighbour) {
                     append(own, {number, number + 1});
                     in_rim = in_rim || rim[point];
-                    in_halo = in_halo || !domain_.is_own(location, point);
+                    in_halo = in_halo || !lists_.is_own(location, point);
                 }
             if (own.empty() || in_rim != (portion.kind == Portion::Kind::rim)) continue;
-            if (!in_halo || !choice_.regions[region].is_exact) own = {{start, start + choice_.granule}};
+            if (!choice_.has_no_tables && (!in_halo || !choice_.regions[region].is_exact))
+                own = {{start, start + choice_.granule}};
             pieces.insert(pieces.end(), own.begin(), own.end());
         }
         return pieces;
@@ -412,7 +384,7 @@ private:
         const Location location = choice_.regions[region].location;
         Members rim(part_.count(location));
         if (portion.kind == Portion::Kind::whole) return rim;
-        for (Local point = 0; point < part_.count(location); ++point) rim[point] = !domain_.is_own(location, point);
+        for (Local point = 0; point < part_.count(location); ++point) rim[point] = !lists_.is_own(location, point);
         if (portion.rim_is_sent) {
             for (const std::size_t exchanged : portion.exchanged)
                 if (choice_.regions[exchanged].location == location)
@@ -422,11 +394,12 @@ private:
         for (const Connectivity* connectivity : connectivities_from(choice_.regions, region))
             for (Local point = 0; point < part_.count(location); ++point)
                 for (const Index neighbour : part_.tables.neighbours(*connectivity, point))
-                    if (neighbour != no_neighbour && !domain_.is_own(connectivity->to, neighbour)) rim[point] = true;
+                    if (neighbour != no_neighbour && !lists_.is_own(connectivity->to, neighbour)) rim[point] = true;
         return rim;
     }
 
-    const ListedDomain& domain_;
+    const ListedPart& lists_;
+    const LaunchedParts& launched_;
     const GridPart& part_;
     Counts sizes_;
     std::vector<Members> members_; ///< by region
@@ -436,14 +409,35 @@ private:
     mutable ByLocation<Locals> along_curve_;
 };
 
-std::unique_ptr<IndexSpace> ListedDomain::index_space(const SpaceChoice& choice) const {
-    return std::make_unique<ListedSpace>(*this, choice);
-}
-
 } // namespace
 
-std::shared_ptr<const Domain> listed_domain(const GridSource& source, Index reach) {
-    return std::make_shared<const ListedDomain>(source, reach);
+ListedPart::ListedPart(GridPart points) : part(std::move(points)), rows(find_rows(part)) {
+    for (const Location location : locations) owned[location] = std::ranges::count(part.points[location].depths, 0);
+}
+
+std::map<int, Index> ListedPart::halo_owners(Location location, Index depth) const {
+    std::map<int, Index> counts;
+    const PartPoints& known = part.points[location];
+    for (Local point = 0; point < part.count(location); ++point)
+        if (0 < known.depths[point] && known.depths[point] <= depth) ++counts[known.owners[point]];
+    return counts;
+}
+
+Counts ListedPart::sizes(const SpaceChoice& choice) const {
+    Counts sizes;
+    for (const Location location : locations) {
+        const Index step = is_computed_at(choice.regions, location) ? choice.granule : 1;
+        Index halo = 0;
+        for (const auto& owner : halo_owners(location, depth_at(choice.regions, location, part.basis)))
+            halo += owner.second;
+        sizes[location] =
+            round_up(owned[location] - std::ssize(choice.skipped[location]), step) + round_up(halo, step) + 1;
+    }
+    return sizes;
+}
+
+std::unique_ptr<IndexSpace> ListedPart::index_space(const LaunchedParts& launched, const SpaceChoice& choice) const {
+    return std::make_unique<ListedSpace>(*this, launched, choice);
 }
 
 } // namespace torusbench::mesh

@@ -10,7 +10,7 @@
 namespace torusbench::mesh {
 namespace {
 
-std::vector<std::int32_t> from_metis(const Grid& grid, idx_t parts) {
+Owners from_metis(const Grid& grid, idx_t parts) {
     if (2 * grid.count(Location::edge) > std::numeric_limits<idx_t>::max())
         throw bad_input("a grid of {} edges needs a METIS with 64-bit indices", grid.count(Location::edge));
     auto vertices = static_cast<idx_t>(grid.count(Location::vertex));
@@ -41,7 +41,7 @@ std::vector<std::int32_t> from_metis(const Grid& grid, idx_t parts) {
 
 } // namespace
 
-std::vector<std::int32_t> owners_of_vertices(const Grid& grid, int parts) {
+Owners owners_of_vertices(const Grid& grid, int parts) {
     // With fewer, METIS leaves parts empty, and may print to standard output.
     constexpr Index fewest_per_part = 8;
     const Index vertices = grid.count(Location::vertex);
@@ -51,7 +51,7 @@ std::vector<std::int32_t> owners_of_vertices(const Grid& grid, int parts) {
         sort_unique(used);
         if (std::ssize(used) == parts) return owners;
     }
-    std::vector<std::int32_t> owners(vertices);
+    Owners owners(vertices);
     for (Index vertex = 0; vertex < vertices; ++vertex)
         owners[vertex] = static_cast<std::int32_t>(even_share_of(vertices, parts, vertex));
     return owners;

@@ -12,15 +12,15 @@ namespace {
 class TileDomain final : public Domain {
 public:
     TileDomain(const GridSource& source, Index reach)
-        : Domain(source), partition_(source.partition.value()), tile_(partition_.tile(part_)),
+        : Domain(source), partition_(source.partition.value()), tile_(partition_.tile(launched().own())),
           known_(tile_.grown(reach, reach)), has_file_(source.has_tables) {
         if (!has_file_) return;
         const machine::Communicator& ranks = source.ranks;
         machine::or_end_job("sharing", source.name, [&] {
             // Its own comes last, and stays.
             for (int rank = ranks.size() - 1; rank >= 0 && ranks.is_root(); --rank) {
-                if (source.parts > 1 || rank == ranks.size() - 1)
-                    take_from(source.on_root.value(), partition_.tile(rank % source.parts).grown(reach, reach));
+                if (launched().parts.size() > 1 || rank == ranks.size() - 1)
+                    take_from(source.on_root.value(), partition_.tile(launched().part_of(rank)).grown(reach, reach));
                 if (rank == 0) return;
                 send_part(ranks, file_, rank);
                 for (const auto& ids : file_ids_.items) ranks.send(ids, rank);
@@ -43,10 +43,10 @@ public:
         return ids;
     }
 
-    [[nodiscard]] Index halo_points(const Regions& regions, std::size_t region) const override {
-        const Index depth = depth_of(margins_of(regions)[region]);
-        return (tile_.grown(depth, depth).extent().vertices() - tile_.extent().vertices()) *
-               kinds_of(regions[region].location);
+    [[nodiscard]] std::map<int, Index> halo_owners(const Regions& regions, std::size_t region) const override {
+        auto counts = partition_.halo_owners(launched().own(), depth_of(margins_of(regions)[region]));
+        for (auto& count : counts) count.second *= kinds_of(regions[region].location);
+        return counts;
     }
 
     [[nodiscard]] Neighbours neighbours(const Connectivity& connectivity, Index id) const override {
@@ -74,11 +74,16 @@ public:
     }
 
     [[nodiscard]] HaloPattern halo_pattern(Index depth, const Numbering& numbering) const {
-        HaloPattern pattern = partition_.halo_pattern(part_, depth, numbering);
-        // A replica is a partition of one, and its only neighbour is itself.
-        for (HaloNeighbour& neighbour : pattern)
-            if (neighbour.rank == part_) neighbour.rank = rank_;
+        HaloPattern pattern;
+        for (HaloNeighbour& neighbour : partition_.halo_pattern(launched().own(), depth, numbering))
+            if (const auto rank = launched().rank_of(neighbour.rank))
+                pattern.push_back({*rank, std::move(neighbour.send), std::move(neighbour.receive)});
         return pattern;
+    }
+
+    [[nodiscard]] bool is_absent(const Site& site) const {
+        return has_absent_parts() &&
+               !launched().rank_of(partition_.owner(Site{tile_.i.begin, tile_.j.begin}.moved(site)));
     }
 
 private:
@@ -185,12 +190,33 @@ public:
         const Patch own = tile_.own();
         return ranks.made_together([&] {
             return Border{domain_.halo_pattern(depth, tile_.numbering(location)),
-                          batch_of(location, sites_in(frame(own.grown(depth, depth), own), location)),
-                          batch_of(location, sites_in(frame(own, own.grown(-depth, -depth)), location))};
+                          batch_of(location, halo_of(region, false)),
+                          batch_of(location, sites_in(frame(own, own.grown(-depth, -depth)), location)),
+                          std::ssize(halo_of(region, true))};
         });
     }
 
+    [[nodiscard]] Batch absent(std::size_t region) const override {
+        const Location location = choice_.regions[region].location;
+        std::vector<Site> sites = halo_of(region, true);
+        std::ranges::sort(sites, {}, [&](const Site& site) { return domain_.id(location, site); });
+        return batch_of(location, sites);
+    }
+
+    [[nodiscard]] Index halo_depth() const override {
+        Index depth = 0;
+        for (std::size_t n = 0; n < choice_.regions.size(); ++n) depth = std::max(depth, depth_of(tile_.margin(n)));
+        return depth;
+    }
+
 private:
+    [[nodiscard]] std::vector<Site> halo_of(std::size_t region, bool absent) const {
+        const Index depth = depth_of(tile_.margin(region));
+        auto sites = sites_in(frame(tile_.own().grown(depth, depth), tile_.own()), choice_.regions[region].location);
+        std::erase_if(sites, [&](const Site& site) { return domain_.is_absent(site) != absent; });
+        return sites;
+    }
+
     [[nodiscard]] Patch patch_of(std::size_t region) const {
         return choice_.wraps ? tile_.own() : tile_.grown(tile_.own(), region);
     }

@@ -67,6 +67,11 @@ public:
     /// Whether there is a variable of this name, in any letter case.
     [[nodiscard]] bool has(const std::string& name) const;
 
+    [[nodiscard]] const std::vector<NetcdfVariable>& variables() const { return variables_; }
+    [[nodiscard]] std::string units_of(const NetcdfVariable& variable) const {
+        return backend_->attribute(variable.id, "units").text;
+    }
+
     /// The last of the dimensions has the points, and the others number the rows. Empty names are left out. The file
     /// may call them as other tools do, and have further ones of length 1.
     [[nodiscard]] NetcdfArray array(const std::string& name, Names dimensions) const;

@@ -16,10 +16,12 @@ HaloFields fields_on(const mesh::Domain& domain, Location location, Names names,
 
 FieldExchange::FieldExchange(const machine::Job& job, HaloFields fields, const NamedStrategy& strategy)
     : ranks_(job.world), fields_(std::move(fields)),
-      exchange_(ranks_, fields_.border.pattern, fields_.views, strategy) {
+      exchange_(ranks_, fields_.border.pattern, fields_.views, strategy, job.threads) {
     volume_.bytes_to_self = exchange_.bytes_to_itself();
-    for (const Neighbour& neighbour : exchange_.neighbours())
-        volume_.add_message(neighbour.send.bytes, job.places[neighbour.rank].node != job.place().node);
+    for (const auto& [rank, bytes] : exchange_.sent())
+        volume_.add_message(bytes, job.places[rank].node != job.place().node);
+    for (const FieldView& view : fields_.views)
+        volume_.bytes_from_absent_ranks += fields_.border.absent_points * view.layout.levels * bytes_of(view.type);
 }
 
 void FieldExchange::time_into(Phase& phase) {

@@ -85,7 +85,7 @@ harness::Planned plan_exchange(const Case& wanted, const machine::Job& job, mesh
                             .threads = job.threads};
     const auto domain = domains.get(job.world, problem, mesh::reach_of(space.regions));
     space.storage = {.arrangement = arrangement,
-                     .order = mesh::usual_order(arrangement, domain->is_lattice()),
+                     .order = mesh::usual_order(arrangement, domain->has_tiles()),
                      .nproma = wanted.integer("nproma"),
                      .narrowest_value = bytes_of(type)};
     const std::vector<FieldShape> shapes(wanted.integer("fields"),
@@ -96,7 +96,7 @@ harness::Planned plan_exchange(const Case& wanted, const machine::Job& job, mesh
     plan.digests = domain->digests();
     plan.details = domain->details();
     plan.parameters = wanted.parameters;
-    plan.traffic.points = domain->halo_points(space.regions, 0) * problem.levels * std::ssize(shapes);
+    plan.traffic.points = domain->halo_points(space.regions, 0, true) * problem.levels * std::ssize(shapes);
     plan.traffic.read = plan.traffic.written = plan.traffic.points * bytes_of(type);
     if (const auto refusal = halo_refusal(plan.traffic.written)) return *refusal;
     plan.memory = Arena::bytes_for(shapes) + exchange_memory(plan.traffic.written, problem.levels);
@@ -117,10 +117,11 @@ harness::Workload halo_workload(const halo::Strategies& strategies) {
             {strategy.name, strategy.summary, {}, {}, [=](const Case& wanted, const machine::Job& job) {
                  return plan_exchange(wanted, job, *domains, strategy);
              }});
-    workload.parameters = {integer_parameter("fields", "how many go in one message", 2, 1, limits::halo_fields),
-                           integer_parameter("depth", "of the halo, in vertices", 1, 1, limits::halo_depth),
-                           choice_parameter("location", "where the fields live", location_names),
-                           choice_parameter("layout", "how the fields are stored", layout_names), nproma_parameter()};
+    workload.parameters = {
+        integer_parameter("fields", "how many go in one message", 2, 1, limits::halo_fields),
+        integer_parameter("depth", "of the halo, in vertices or ICON's rows", 1, 1, limits::halo_depth),
+        choice_parameter("location", "where the fields live", location_names),
+        choice_parameter("layout", "how the fields are stored", layout_names), nproma_parameter()};
     return workload;
 }
 

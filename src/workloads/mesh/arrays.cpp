@@ -267,9 +267,16 @@ Numbering Setup::ring(Location location) const {
 }
 
 Array Setup::field(std::size_t n) const {
-    // A halo that is filled only once must not be shared by two fields.
     const auto& reused = program->schedule.reused;
-    if (wanted.times_halo() && !variant().is_fused && reused.contains(n)) n = reused.at(n);
+    if (!variant().is_fused && reused.contains(n)) {
+        const std::size_t first = reused.at(n);
+        // A halo that is filled only once must not be shared by two fields.
+        const auto keeps_halo = [&](std::size_t any) {
+            return (!wanted.times_halo() || domain->has_absent_parts()) && extents.exchanges_result(any) &&
+                   !extents.regions[extents.of_field.at(any)].readers.empty();
+        };
+        if (!keeps_halo(first) && !keeps_halo(n)) n = first;
+    }
     const Location location = variable(n).shape.location.value();
     return {fmt::format("field {}", n),
             {variable(n).type(types()), space.storage.layout(sizes[location], levels_of(n))},
@@ -374,6 +381,7 @@ Arrays::Arrays(const Setup& setup)
     for (std::size_t nest = 0; nest < setup.nests().size(); ++nest)
         for (const Kernel& kernel : (*setup.kernels)[nest]) fill_for_kernel(setup, *this, nest, kernel, tables);
     patterns_ = tables.finish();
+    if (setup.domain->has_absent_parts()) fill_from_absent_ranks(setup, *this);
 }
 
 void Arrays::poison_results() const {

@@ -18,6 +18,8 @@ struct Host {
                             "more ranks",
                             Setup::most_patterns));
         describe_tables();
+        if (setup.domain->basis() == Location::cell)
+            details["halo_rows"] = static_cast<Index>(job.world.max(static_cast<double>(arrays->space().halo_depth())));
     }
 
     [[nodiscard]] Step::Exchanges exchanges(const std::vector<language::HaloNeed>& needs,
@@ -51,7 +53,7 @@ struct Host {
 
     /// Counts what the kernels read to find the neighbours and coefficients of the owned points.
     void describe_tables() {
-        const bool is_listed_hybrid = setup.variant().access == Access::hybrid && !setup.domain->tile();
+        const bool has_listed_runs = setup.variant().has_strides() && !setup.domain->tile();
         Bytes bytes = arrays->patterns() * mesh::e2c2v.slots * bytes_of(ValueType::int32);
         std::map<std::string, Bytes> tables;
         double strided = 0;
@@ -62,8 +64,8 @@ struct Host {
             Index in_runs = 0;
             Index all = 0;
             for (const Range points : arrays->space().ranges(region)) all += points.size();
-            for (const auto& blocks : is_listed_hybrid ? arrays->space().blocks(region, {}, true)
-                                                       : std::vector<std::vector<mesh::CacheBlock>>{})
+            for (const auto& blocks : has_listed_runs ? arrays->space().blocks(region, {}, true)
+                                                      : std::vector<std::vector<mesh::CacheBlock>>{})
                 for (const mesh::CacheBlock& block : blocks)
                     for (const mesh::StridedRun& run : block.runs) {
                         in_runs += run.points.size();
@@ -83,7 +85,7 @@ struct Host {
         details["table_bytes_per_rank"] = bytes;
         if (setup.variant().access == Access::compressed) details["patterns_per_rank"] = arrays->patterns();
         if (!setup.variant().has_strides()) return;
-        strided = job.world.sum(is_listed_hybrid ? strided : gathering);
+        strided = job.world.sum(has_listed_runs ? strided : gathering);
         has_no_strides = strided == 0 && !setup.variant().is_fused && !setup.own;
         if (setup.variant().access == Access::hybrid)
             details["strided_fraction"] = strided / std::max(job.world.sum(gathering), 1.0);
@@ -103,7 +105,7 @@ public:
         : host_(job, std::move(setup), std::move(functions)) {
         if (host_.setup.own) job.world.together([&] { try_own_kernel(); });
         std::vector<Step> steps;
-        for (std::size_t stage = 0; stage < stages(); ++stage) steps.push_back(step_of(stage, strategy));
+        for (std::size_t stage = 0; stage < step_count(); ++stage) steps.push_back(step_of(stage, strategy));
         set_steps(std::move(steps), host_.setup.wanted.times_halo());
     }
 
@@ -111,8 +113,7 @@ public:
 
     void rewrite_inputs() override {
         for (const auto& [n, region] : host_.setup.extents.of_field)
-            if (const Variable& own = host_.setup.variable(n);
-                !own.is_computed() && own.shape.is_field() && own.shape.level)
+            if (const Variable& own = host_.setup.variable(n); own.is_state())
                 mesh::rewrite(host_.arrays->field(n), host_.arrays->space().shares(own.shape.location.value()));
     }
 
@@ -124,7 +125,7 @@ private:
     void poison_results() override { host_.arrays->poison_results(); }
     harness::Verification compare_with_reference() override { return host_.verified(); }
 
-    [[nodiscard]] std::size_t stages() const {
+    [[nodiscard]] std::size_t step_count() const {
         return host_.setup.variant().is_fused ? 1 : host_.setup.program->schedule.stages.size();
     }
     [[nodiscard]] int threads() const { return host_.setup.choice.is_as_in_icon() ? 1 : host_.setup.space.threads; }
@@ -156,7 +157,7 @@ private:
                                                                 setup.own->path, *fault));
         };
         watch(preparing_calls(setup, *host_.arrays, host_.functions), true);
-        for (std::size_t stage = 0; stage < stages(); ++stage) watch(calls_on(stage, {}), false);
+        for (std::size_t stage = 0; stage < step_count(); ++stage) watch(calls_on(stage, {}), false);
     }
 
     [[nodiscard]] Step step_of(std::size_t stage, const NamedStrategy& strategy) const {

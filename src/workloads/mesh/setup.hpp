@@ -65,9 +65,13 @@ struct Presence {
 
 Presence presence_of(const MeshProgram& program, const mesh::Domain& domain, Index levels);
 
-/// Outputs that have passed on one domain, by a digest of their bits and of the problem. Each round builds its cases
-/// anew, and the interpreter takes far longer than a look at what they give.
-using Passed = std::map<std::uint64_t, harness::Verification>;
+/// What the interpreter has found on one domain. Each round builds its cases anew, and it takes far longer than that.
+struct KnownValues {
+    /// Outputs that were right, by a digest of their bits and of the problem.
+    std::map<std::uint64_t, harness::Verification> passed;
+    /// The columns that absent ranks would send, by the problem's digest, the variable and the point's id.
+    std::map<std::pair<std::uint64_t, std::size_t>, std::map<Index, std::vector<double>>> of_absent_ranks;
+};
 
 /// An array that an instance holds. Loops that need the same one have the same key for it.
 struct Array {
@@ -96,7 +100,7 @@ struct Setup {
     language::Extents extents;
     std::shared_ptr<const mesh::Domain> domain;
     std::shared_ptr<const Presence> presence;
-    std::shared_ptr<Passed> passed;
+    std::shared_ptr<KnownValues> known;
     Inputs inputs;
     mesh::SpaceChoice space;
 
@@ -155,6 +159,8 @@ private:
     Index patterns_ = 0;
 };
 
+/// Gives the halos of intermediates what absent ranks would send, from the interpreter.
+void fill_from_absent_ranks(const Setup& setup, const Arrays& arrays);
 /// Compares every owned point of the outputs with the interpreter, and with the field file's outputs if it has any.
 harness::Verification verify_outputs(const Setup& setup, const Arrays& arrays);
 /// Writes a case's inputs and outputs in the grid's own numbering. Collective.

@@ -1,5 +1,6 @@
 #include "base/index.hpp"
 #include "base/limits.hpp"
+#include "base/sorted_ids.hpp"
 #include "mesh/files/netcdf_writer.hpp"
 #include "workloads/mesh/setup.hpp"
 #include "workloads/reference.hpp"
@@ -111,13 +112,22 @@ double tolerance_to_file(const Setup& setup, const language::Accuracy& accuracy)
     return accuracy.tolerance + (has_floats ? roundings * epsilon_of(ValueType::float32) : 0);
 }
 
-/// Of every own value with its place, in any order, and of all that decides which values are right.
+/// By all that decides which values are right.
+Seeded seeded_by(const Problem& problem) {
+    return Seeded(problem.seed)
+        .branch(problem.levels)
+        .branch(name_of(problem.precision))
+        .branch(problem.field_file + problem.field_digest);
+}
+
+language::Surroundings surroundings_of(const Setup& setup) {
+    return {setup.levels(), std::bind_front(&mesh::Domain::neighbours, setup.domain),
+            std::bind_front(&Inputs::read, &setup.inputs)};
+}
+
+/// Of every own value with its place, in any order, and of the problem.
 std::uint64_t digest_of_outputs(const Setup& setup, const Arrays& arrays) {
-    const Problem& problem = setup.wanted.problem;
-    const Seeded of_problem = Seeded(problem.seed)
-                                  .branch(problem.levels)
-                                  .branch(name_of(problem.precision))
-                                  .branch(problem.field_file + problem.field_digest);
+    const Seeded of_problem = seeded_by(setup.wanted.problem);
     std::uint64_t digest = 0;
     for (const std::size_t output : setup.program->program.with_role(Role::output)) {
         const auto add = [&](const mesh::Batch& batch, const mesh::IndexSpace::LinksOf&) {
@@ -258,7 +268,7 @@ Presence presence_of(const MeshProgram& program, const mesh::Domain& domain, Ind
                                                    return load.through != nullptr && load.through->to == location;
                                                }) ||
                            std::ranges::any_of(loop.stores,
-                                               [&](std::size_t n) { return text.variables[n].is_exchanged; });
+                                               [&](std::size_t n) { return text.variables[n].is_exchanged(); });
                 });
             });
         const auto batch = static_cast<std::size_t>(std::max<Index>(16, 65'536 / distinct_levels));
@@ -282,13 +292,54 @@ Presence presence_of(const MeshProgram& program, const mesh::Domain& domain, Ind
     return presence;
 }
 
+void fill_from_absent_ranks(const Setup& setup, const Arrays& arrays) {
+    const auto columns_of = [&](std::size_t variable) -> auto& {
+        return setup.known->of_absent_ranks[{seeded_by(setup.wanted.problem).bits(0), variable}];
+    };
+    language::Accuracy accuracy = accuracy_of(setup);
+    accuracy.must_tell = false;
+    for (const auto& needs : setup.extents.after)
+        for (auto [region, variables] : needs) {
+            std::erase_if(variables, [&](std::size_t n) {
+                return setup.extents.regions[setup.extents.of_field.at(n)].readers.empty();
+            });
+            const mesh::Batch absent = arrays.space().absent(region);
+            std::vector<Index> unknown;
+            for (const std::size_t n : variables)
+                std::ranges::copy_if(absent.ids, std::back_inserter(unknown),
+                                     [&](Index id) { return !columns_of(n).contains(id); });
+            sort_unique(unknown);
+            const auto batch = static_cast<std::size_t>(2 * setup.vertices_per_batch(true));
+            for (std::size_t first = 0; first < unknown.size(); first += batch) {
+                const auto ids = std::span(unknown).subspan(first, std::min(batch, unknown.size() - first));
+                interpret(setup.program->program, variables, ids, surroundings_of(setup), accuracy,
+                          [&](std::size_t n, Index level, const Row& row) {
+                              auto& columns = columns_of(n);
+                              for (std::size_t point = 0; point < ids.size(); ++point) {
+                                  columns[ids[point]].resize(setup.levels_of(n));
+                                  columns[ids[point]][level] = row.values[point].value;
+                              }
+                          });
+            }
+            for (const std::size_t n : variables) {
+                const FieldPoints points(arrays.field(n), absent.numbers);
+                const auto& columns = columns_of(n);
+                for (Index level = 0; level < setup.levels_of(n); ++level) {
+                    std::vector<double> values;
+                    for (const Index id : absent.ids) values.push_back(columns.at(id)[level]);
+                    points.write(level, values);
+                }
+            }
+        }
+}
+
 harness::Verification verify_outputs(const Setup& setup, const Arrays& arrays) {
     const std::uint64_t digest = digest_of_outputs(setup, arrays);
-    if (const auto known = setup.passed->find(digest); known != setup.passed->end()) return known->second;
+    auto& passed = setup.known->passed;
+    if (const auto known = passed.find(digest); known != passed.end()) return known->second;
     const language::Program& program = setup.program->program;
     const language::Accuracy accuracy = accuracy_of(setup);
-    const language::Surroundings surroundings{setup.levels(), std::bind_front(&mesh::Domain::neighbours, setup.domain),
-                                              std::bind_front(&Inputs::read, &setup.inputs)};
+    const language::Surroundings surroundings = surroundings_of(setup);
     Comparison comparison({accuracy.tolerance, tolerance_to_file(setup, accuracy)}, setup.wanted.problem.field_file);
     for (const Location location : locations) {
         const auto outputs = outputs_at(program, location);
@@ -321,7 +372,7 @@ harness::Verification verify_outputs(const Setup& setup, const Arrays& arrays) {
             arrays.space().for_each_batch(arrays.space().own(location), setup.vertices_per_batch(true), true, compare);
     }
     harness::Verification verification = counted_once(comparison.verification, setup.domain->is_original());
-    if (!verification.mismatch) setup.passed->emplace(digest, verification);
+    if (!verification.mismatch) passed.emplace(digest, verification);
     return verification;
 }
 

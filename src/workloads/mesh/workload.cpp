@@ -60,6 +60,9 @@ std::vector<Parameter> parameters_of(const MeshVariant& variant, const MeshProgr
     }
     if (variant.access != Access::periodic && !variant.is_on_gpu())
         all.push_back(switch_parameter("overlap", "1 computes the interior while messages travel", 0));
+    if (variant.access != Access::periodic && !variant.is_on_gpu() && !variant.is_fused)
+        all.push_back(
+            integer_parameter(recompute_parameter, "1 exchanges one deeper halo, and computes into it", 0, 0, 1));
     return all;
 }
 
@@ -86,6 +89,8 @@ std::optional<harness::Refusal> refusal_of(const MeshVariant& variant, const Cas
             fmt::format("{} is no regular torus, so strides do not reach every neighbour. {}", domain.name(),
                         variant.is_on_gpu() ? "Use the unstructured variants"
                                             : "hybrid-ifirst-simd and hybrid-kfirst-simd use them wherever they do")};
+    if (!domain.has_tiles() && variant.needs_tile())
+        return harness::Refusal{"it works on rectangles, which only --partition tiles gives"};
     if (const auto reason = why_no_gtfn(); reason && variant.access == Access::gtfn) return harness::Refusal{*reason};
     if (wanted.problem.precision != Precision::all_double) {
         if (variant.is_study()) return harness::Refusal{"it exists only in double"};
@@ -96,10 +101,12 @@ std::optional<harness::Refusal> refusal_of(const MeshVariant& variant, const Cas
         return harness::Refusal{"it needs the whole grid on a rank. Add --mode replicate"};
     if (variant.access == Access::periodic && wanted.times_halo())
         return harness::Refusal{"the periodic variants have no halo, so they run only with --halo none", true};
-    if (is_set_to(wanted, "overlap", Index{1}) && !wanted.times_halo())
-        return harness::Refusal{
-            "overlap=1 cannot run with --halo none, which times no exchange. Name a strategy, such as --halo isend",
-            true};
+    for (const char* name : {"overlap", recompute_parameter})
+        if (is_set_to(wanted, name, Index{1}) && !wanted.times_halo())
+            return harness::Refusal{fmt::format("{}=1 cannot run with --halo none, which times no exchange. Name a "
+                                                "strategy, such as --halo isend",
+                                                name),
+                                    true};
     if (!variant.is_on_gpu()) return std::nullopt;
     if (wanted.times_halo())
         return harness::Refusal{"the GPU variants fill their halos once, and time no exchange. Use --halo none"};
@@ -130,7 +137,7 @@ Traffic traffic_of(const MeshProgram& program, const Problem& problem, const Cou
     for (const std::size_t input : program.schedule.inputs) {
         const Bytes read = bytes(input) * std::ssize(program.schedule.slots_read.at(input));
         traffic.read += read;
-        if (!variables[input].shape.is_field() || !variables[input].shape.level) traffic.constant += read;
+        if (!variables[input].is_state()) traffic.constant += read;
     }
     for (const std::size_t output : outputs) traffic.written += bytes(output);
     const std::vector<Index> flops = program.program.flops();
@@ -151,6 +158,8 @@ Bytes intermediate_bytes(const Setup& setup, bool per_vertex_of_a_ring = false) 
                 by_key[setup.field(n).key] =
                     points * setup.levels_of(n) * bytes_of(setup.variable(n).type(setup.types()));
             }
+    for (const std::size_t output : setup.program->program.with_role(language::Role::output))
+        if (!setup.is_in_ring(output)) by_key.erase(setup.field(output).key);
     Bytes bytes = 0;
     for (const auto& array : by_key) bytes += array.second;
     return bytes;
@@ -291,28 +300,39 @@ std::optional<harness::Refusal> measure_memory(const Setup& setup, harness::Plan
 codegen::KernelHeader header_for(const MeshProgram& program, const MeshVariant& variant, const Case& wanted,
                                  const std::string& path) {
     codegen::KernelHeader header{codegen::language_of(path), program.name, &variant, wanted.problem.precision};
-    // Overlap goes with a halo strategy, which is no part of a kernel.
+    // Some go with a halo strategy, which is no part of a kernel.
     for (const auto& [name, value] : wanted.parameters)
-        if (codegen::KernelHeader::is_fixed(name) || (contains(wanted.changed, name) && name != "overlap"))
+        if (codegen::KernelHeader::is_fixed(name) ||
+            (contains(wanted.changed, name) && name != "overlap" && name != recompute_parameter))
             header.settings[name] = to_text(value);
     return header;
+}
+
+/// Enough for all variants, so that they share a domain, and for the reference of what absent ranks would send.
+mesh::Reach reach_for(const MeshProgram& program, bool may_lack_ranks) {
+    const auto reach_if = [&](Exchanging exchanging) {
+        return mesh::reach_of(extents_of(program.program, program.schedule, exchanging, {1, true}).regions);
+    };
+    const mesh::Reach exchanged = reach_if(Exchanging::in_each_call);
+    mesh::Reach reach = reach_if(Exchanging::only_inputs);
+    for (const auto depth : {&mesh::Reach::around_vertices, &mesh::Reach::around_cells, &mesh::Reach::on_tile}) {
+        reach.*depth = may_lack_ranks ? reach.*depth + exchanged.*depth : std::max(reach.*depth, exchanged.*depth);
+        // `has` asks for the neighbours of the outermost points too.
+        reach.*depth = depth == &mesh::Reach::on_tile ? std::max(reach.*depth, mesh::least_reach + 2)
+                                                      : std::max(reach.*depth + 1, mesh::least_reach);
+    }
+    return reach;
 }
 
 /// Plans the cases of one program, and keeps what they share.
 class Planner : public std::enable_shared_from_this<Planner> {
 public:
     Planner(MeshProgram own, std::shared_ptr<MeshResources> resources)
-        : program(std::make_shared<const MeshProgram>(std::move(own))), resources_(std::move(resources)) {
-        for (const Exchanging exchanging : {Exchanging::in_each_call, Exchanging::once, Exchanging::only_inputs}) {
-            const mesh::Reach reach = mesh::reach_of(
-                extents_.emplace_back(extents_of(program->program, program->schedule, exchanging)).regions);
-            reach_ = {std::max(reach_.on_lists, reach.on_lists), std::max(reach_.on_tile, reach.on_tile)};
-        }
-    }
+        : program(std::make_shared<const MeshProgram>(std::move(own))), resources_(std::move(resources)) {}
 
     std::shared_ptr<const mesh::Domain> domain_of(const Problem& problem, const machine::Job& job,
                                                   bool listed = false) {
-        return resources_->domains.get(job.world, problem, reach_, listed);
+        return resources_->domains.get(job.world, problem, reach_for(*program, problem.job_ranks > 0), listed);
     }
 
     /// Of a user's file, which runs as the variant that it came from.
@@ -386,7 +406,7 @@ private:
 
     std::shared_ptr<const Kernels> kernels_of(const codegen::KernelChoice& choice) {
         auto& known = kernels_[{choice.variant, choice.precision, choice.gaps, choice.has_lattice_slots,
-                                choice.loop_exchange, choice.has_long_indices, choice.has_e2ecv}];
+                                choice.loop_exchange, choice.has_long_indices, choice.has_e2ecv, choice.is_listed}];
         if (known) return known;
         Kernels all;
         for (const language::Nest& nest : program->schedule.nests) {
@@ -400,7 +420,7 @@ private:
                    const std::shared_ptr<const OwnKernel>& own) {
         const Problem& problem = wanted.problem;
         const PointOrder order =
-            order_in(wanted).value_or(mesh::usual_order(variant.arrangement, domain_of(problem, job)->is_lattice()));
+            order_in(wanted).value_or(mesh::usual_order(variant.arrangement, domain_of(problem, job)->has_tiles()));
         const auto domain = domain_of(problem, job, !has_rows(order));
         const codegen::KernelChoice choice{&variant,
                                            problem.precision,
@@ -409,11 +429,16 @@ private:
                                            is_set_to(wanted, "loop_exchange", Index{1}),
                                            is_set_to(wanted, "index_bits", Index{64}),
                                            is_set_to(wanted, "e2ecv", "table"),
-                                           own ? std::optional(own->header.language) : std::nullopt};
-        const Exchanging exchanging = variant.is_fused      ? Exchanging::only_inputs
+                                           own ? std::optional(own->header.language) : std::nullopt,
+                                           !domain->tile()};
+        const Exchanging exchanging = variant.is_fused || is_set_to(wanted, recompute_parameter, Index{1})
+                                          ? Exchanging::only_inputs
                                       : wanted.times_halo() ? Exchanging::in_each_call
                                                             : Exchanging::once;
-        const language::Extents& extents = extents_[static_cast<std::size_t>(exchanging)];
+        // ICON's exchanges fill its whole halo.
+        const language::Extents extents =
+            extents_of(program->program, program->schedule, exchanging,
+                       {domain->basis() == Location::cell ? 1 : 0, domain->has_absent_parts()});
         const Index lanes = variant.is_on_gpu() ? kernel::gpu_lanes : 1;
         const bool has_floats = std::ranges::any_of(program->program.variables, [&](const Variable& any) {
             return any.shape.location && any.type(RealTypes(problem.precision)) == ValueType::float32;
@@ -425,8 +450,8 @@ private:
                     if (node.read.through != nullptr) domain->check(*node.read.through);
             auto& presence = presences_[{domain.get(), problem.levels}];
             if (!presence) presence = std::make_shared<const Presence>(presence_of(*program, *domain, problem.levels));
-            auto& passed = passed_[domain.get()];
-            if (!passed) passed = std::make_shared<Passed>();
+            auto& known = known_[domain.get()];
+            if (!known) known = std::make_shared<KnownValues>();
             return Setup{wanted,
                          program,
                          choice,
@@ -434,7 +459,7 @@ private:
                          extents,
                          domain,
                          presence,
-                         passed,
+                         known,
                          Inputs(*program, problem, *domain, resources_->files.get(problem.field_file)),
                          {.regions = extents.regions,
                           .storage = {variant.arrangement, order,
@@ -443,6 +468,7 @@ private:
                           .threads = variant.is_on_gpu() ? 1 : job.threads,
                           .granule = lanes,
                           .seed = problem.seed,
+                          .has_no_tables = variant.needs_lattice(),
                           .wraps = variant.access == Access::periodic,
                           .skipped = presence->skipped},
                          own,
@@ -540,14 +566,12 @@ private:
     }
 
     std::shared_ptr<MeshResources> resources_;
-    std::vector<language::Extents> extents_; ///< by `Exchanging`
-    mesh::Reach reach_{mesh::least_reach, mesh::least_reach + 2};
-    std::map<std::tuple<const MeshVariant*, Precision, mesh::Gaps, bool, bool, bool, bool>,
+    std::map<std::tuple<const MeshVariant*, Precision, mesh::Gaps, bool, bool, bool, bool, bool>,
              std::shared_ptr<const Kernels>>
         kernels_;
     std::map<const OwnKernel*, std::shared_ptr<const Kernels>> own_kernels_;
     std::map<std::pair<const mesh::Domain*, Index>, std::shared_ptr<const Presence>> presences_;
-    std::map<const mesh::Domain*, std::shared_ptr<Passed>> passed_;
+    std::map<const mesh::Domain*, std::shared_ptr<KnownValues>> known_;
 };
 
 /// What ICON's dynamical core works on in a step.
@@ -583,9 +607,10 @@ harness::Workload mesh_workload(codegen::MeshProgram program, const std::string&
                                      variant.is_on_gpu()});
     }
     workload.is_on_lattice = [planner](const Problem& problem, const machine::Job& job) {
-        return planner->domain_of(problem, job)->is_lattice();
+        return planner->domain_of(problem, job)->has_tiles();
     };
-    workload.model_state = [planner](const Problem& problem, const machine::Job& job) {
+    workload.model_state = [planner](const Problem& problem, const machine::Job& job) -> Bytes {
+        if (planner->program->is_substep) return 0;
         return planner->domain_of(problem, job)->owned()[Location::cell] * problem.levels *
                state_per_cell_and_level(problem.precision);
     };

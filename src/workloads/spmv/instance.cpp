@@ -41,7 +41,7 @@ public:
         job.world.together([&] {
             vertices_ = Vertices(*space, 0);
             arena_ = std::make_unique<Arena>(setup_.shapes());
-            fill_vectors(job.threads);
+            fill_vectors(job.threads, space->absent(0));
             matrix_ = std::make_unique<SparseMatrix>(setup_.system, setup_.format, domain, vertices_,
                                                      std::span(arena_->fields()).subspan(2), job.threads);
             exchanged = fields_on(domain, Location::vertex, {"x"}, {x()});
@@ -73,14 +73,17 @@ private:
     [[nodiscard]] const FieldView& x() const { return arena_->fields()[0]; }
     [[nodiscard]] const FieldView& y() const { return arena_->fields()[1]; }
 
-    void fill_vectors(int threads) const {
+    void fill_vectors(int threads, const mesh::Batch& absent) const {
+        const auto fill_x = [&](Index number) {
+            for (Index stage = 0; stage < setup_.system.stages; ++stage)
+                x().as<double>()[x().layout.offset(number, stage)] = setup_.system.x(vertices_.ids[number], stage);
+        };
         machine::on_each_thread(threads, [&](int thread) {
             const Range own = shares_[thread].front();
             fill(y(), own, 0);
-            for (Index number = own.begin; number < own.end; ++number)
-                for (Index stage = 0; stage < setup_.system.stages; ++stage)
-                    x().as<double>()[x().layout.offset(number, stage)] = setup_.system.x(vertices_.ids[number], stage);
+            for (Index number = own.begin; number < own.end; ++number) fill_x(number);
         });
+        std::ranges::for_each(absent.numbers, fill_x);
     }
 
     SparseSetup setup_;

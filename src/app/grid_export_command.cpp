@@ -5,31 +5,10 @@
 #include "mesh/files/grid_file.hpp"
 #include "mesh/generators.hpp"
 #include "mesh/part.hpp"
-#include "results/json.hpp"
 #include "results/terminal.hpp"
 
 namespace torusbench::app {
 namespace {
-
-std::string describe(const mesh::GridSummary& summary, const std::optional<mesh::Lattice>& lattice, bool json) {
-    if (json)
-        return results::line_of(
-            {{"kind", name_of(summary.kind)},
-             {"vertices", summary.vertices},
-             {"edges", summary.edges},
-             {"cells", summary.cells},
-             {"boundary_edges", summary.boundary_edges},
-             {"lattice", lattice ? results::Json{{"nx", lattice->nx}, {"ny", lattice->ny}, {"shift", lattice->shift}}
-                                 : results::Json()}});
-    return results::aligned(
-        {{"kind", name_of(summary.kind)},
-         {"vertices", std::to_string(summary.vertices)},
-         {"edges", std::to_string(summary.edges)},
-         {"cells", std::to_string(summary.cells)},
-         {"boundary edges", std::to_string(summary.boundary_edges)},
-         {"lattice", lattice ? fmt::format("{}x{}, shift {}", lattice->nx, lattice->ny, lattice->shift) : "none"}},
-        "<<");
-}
 
 bool is_surface(const GridChoice& grid) {
     return grid.kind == GridChoice::Kind::plane || grid.kind == GridChoice::Kind::sphere;
@@ -42,8 +21,10 @@ void export_surface(const machine::Communicator& world, const GridChoice& grid, 
         const mesh::Surface surface = mesh::generate_within_memory(grid);
         std::optional<mesh::Ownership> ownership;
         if (const int parts = world.size(); parts > 1 && parts <= std::ssize(surface.vertices))
-            ownership = mesh::ownership_of(surface.tables, mesh::owners_of_vertices(surface.tables, parts), parts,
-                                           mesh::least_reach);
+            ownership = mesh::ownership_of(
+                surface.tables,
+                mesh::by_vertices(surface.tables, mesh::owners_of_vertices(surface.tables, parts), parts),
+                mesh::least_reach);
         try {
             mesh::export_grid(alone, *mesh::geometry_of(surface), ownership, path);
         } catch (const machine::SharedError& error) {
@@ -55,22 +36,6 @@ void export_surface(const machine::Communicator& world, const GridChoice& grid, 
 std::string wrote(Index edges, const std::string& path) { return fmt::format("Wrote {} edges to {}\n", edges, path); }
 
 } // namespace
-
-void grid_info_command(const machine::Communicator& world, const CommandLine& line) {
-    world.on_root([&] {
-        const GridChoice grid = mesh::parse_grid(line.grid);
-        if (is_surface(grid)) return results::print(describe(mesh::summarise(grid), std::nullopt, line.json));
-        if (grid.kind != GridChoice::Kind::file) {
-            const mesh::Lattice lattice = mesh::icon_torus(grid.extent);
-            return results::print(describe(mesh::summarise(lattice), lattice, line.json));
-        }
-        const machine::Activity activity(world, "reading " + grid.path);
-        const mesh::GridFile file = mesh::read_grid_file(grid.path);
-        const auto& map = file.lattice_map;
-        results::print(
-            describe(mesh::summarise(file.tables), map ? std::optional(map->lattice) : std::nullopt, line.json));
-    });
-}
 
 void grid_export_command(const machine::Communicator& world, const CommandLine& line, bool overwrite) {
     GridChoice grid;

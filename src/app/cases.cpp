@@ -183,6 +183,8 @@ std::vector<Index> levels_of(const Options& options, const harness::Workload& wo
     const bool has_field_files = workload.levels_in || (workload.is_cartesian && !workload.is_wavefront);
     if (!has_field_files && !(options.fields.empty() && options.write_fields.empty()))
         throw bad_input("{} has no field files. Leave out --fields and --write-fields", workload.name);
+    if (!options.job_ranks.empty() && !options.write_fields.empty())
+        throw bad_input("a field file holds the whole grid, so --write-fields needs all ranks. Leave out --job-ranks");
     if (!workload.has_levels) {
         if (options.levels.empty() || options.levels == std::vector<Index>{1}) return {1};
         throw bad_input("{} has no levels. Leave out --levels", workload.name);
@@ -240,6 +242,11 @@ CaseList list_cases(const Options& options, const harness::Workload& workload, c
         std::vector own{candidate};
         multiply_by_settings(own, candidate.variant->parameters, options);
         list.candidates.insert(list.candidates.end(), own.begin(), own.end());
+        for (const auto& [name, value] : options.variants.empty() ? candidate.variant->also_main_with : Values{})
+            for (Candidate other : options.settings.contains(name) ? std::vector<Candidate>{} : own) {
+                other.parameters[name] = value;
+                list.candidates.push_back(other);
+            }
     }
     if (adds_baselines(options, workload)) {
         std::vector baselines = list.candidates;

@@ -124,13 +124,18 @@ inline std::string name_of(Move move) {
     return Names{"loads", "prefetched loads", "stores", "streaming stores"}[static_cast<std::size_t>(move)];
 }
 
+// The three ways to change ICON, as a case's details name them.
+inline constexpr const char* keep_layout = "keep-layout";
+inline constexpr const char* convert_layout = "convert";
+inline constexpr const char* change_layout = "change-layout";
+
 /// How a variant relates to the others, so that reports parse no names. Empty where there is none.
 struct Lineage {
     std::string baseline;        ///< the like-for-like partner
     std::string parent;          ///< the variant that is one step nearer to production code
     std::string change;          ///< that step, in a word
     std::string stands_for = {}; ///< the production code, if the variant is its model
-    std::string proviso = {};    ///< on which any gain over that code rests
+    std::string proviso = {};    ///< on which a gain over that code rests, if it comes from another layout
 };
 
 } // namespace torusbench

@@ -77,7 +77,7 @@ std::string defined_by(const std::string& paragraph) {
             at != std::string::npos && paragraph.find("#include") == std::string::npos)
             return word_after(at + start.size() - 1);
     if (paragraph.starts_with("TORUSBENCH_BY_")) return word_after(paragraph.find('(') + 1);
-    const std::size_t function = paragraph.find("TORUSBENCH_FUNCTION ");
+    const std::size_t function = std::min(paragraph.find("TORUSBENCH_FUNCTION "), paragraph.find("[[gnu::noinline]] "));
     if (function == std::string::npos) return "";
     return word_after(paragraph.rfind(' ', paragraph.find('(', function)) + 1);
 }
@@ -236,7 +236,7 @@ std::string cxx_routines(const MeshProgram& program, const KernelChoice& choice,
                    {"real", cxx_name_of(choice.types().wp)},
                    {"layout", as_comment(layout_of(choice), Language::cxx) + "\n"},
                    {"neighbours", !variant.has_strides() ? "only for strides"
-                                  : variant.arrangement == Arrangement::ifirst
+                                  : variant.arrangement != Arrangement::kfirst
                                       ? "the first point's, in the order of the header's tables"
                                       : "of each point of the first vertex, in the order of the header's tables"},
                    {"routines", code},

@@ -37,11 +37,14 @@ MeshProgram::MeshProgram(std::string own_name, std::string_view text, const std:
                                fmt::format("expected the outputs to read at most {} vertices far, through all stages",
                                            limits::halo_depth));
     is_in_ring.resize(program.variables.size());
+    nest_of.resize(program.variables.size());
     for (std::size_t nest = 0; nest < schedule.nests.size(); ++nest)
         for (const language::Loop& loop : schedule.nests[nest].loops)
-            for (const std::size_t stored : loop.stores)
+            for (const std::size_t stored : loop.stores) {
+                nest_of[stored] = nest;
                 is_in_ring[stored] =
                     program.variables[stored].role != language::Role::output || depths[fused.of_nest[nest]] > 0;
+            }
 }
 
 std::span<const BuiltInText> built_in_programs() { return program_files; }
@@ -80,7 +83,8 @@ ValueType Argument::type(const language::Program& program, const KernelChoice& c
 }
 
 Gather gather_of(const MeshProgram& program, const KernelChoice& choice, const language::Read& read) {
-    return {read.through, choice.variant->is_fused && program.is_in_ring[read.variable]};
+    return {read.through,
+            choice.variant->is_fused && program.is_in_ring[read.variable] ? program.nest_of[read.variable] + 1 : 0};
 }
 
 std::optional<Argument> argument_of(const MeshProgram& program, const KernelChoice& choice,
@@ -124,7 +128,7 @@ Kernel::Kernel(const MeshProgram& program, const language::Loop& loop, const Ker
     using language::SlotOrder;
     const MeshVariant& variant = *choice.variant;
     const SlotOrder slots = choice.has_lattice_slots ? SlotOrder::of_grid
-                            : variant.has_strides()  ? SlotOrder::fixed
+                            : variant.sorts_slots()  ? SlotOrder::fixed
                                                      : SlotOrder::any;
     formula = formula_of(program.program, loop, {choice.gaps, slots, choice.precision, variant.is_simd()});
 

@@ -14,8 +14,9 @@ struct MeshProgram {
     language::Program program;
     language::Schedule schedule;
     /// By variable: a fused variant keeps only some rows of it. So it does of an output that it computes beyond a
-    /// block.
+    /// thread's share.
     std::vector<bool> is_in_ring;
+    std::vector<std::size_t> nest_of; ///< each variable that is stored
     bool is_built_in = false;
     bool has_studies = false; ///< of tables, which only the built-in nabla4 has
     bool is_substep = false;  ///< all of one, so that its arrays are the whole of the state
@@ -68,7 +69,7 @@ struct KernelChoice {
 
 struct Gather {
     const mesh::Connectivity* connectivity = nullptr;
-    bool is_in_ring = false;
+    std::size_t ring = 0; ///< unless 0, it leads into the rings of this nest, counted from 1
     bool operator==(const Gather&) const = default;
 };
 

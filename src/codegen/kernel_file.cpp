@@ -55,7 +55,7 @@ Names introduction(const MeshProgram& program, const KernelChoice& choice) {
     if (choice.gaps != mesh::Gaps::none)
         lines.emplace_back(
             "In the place of a missing neighbour, a table names a point of zeros, whose coefficients are 0 too.");
-    if (variant.has_strides())
+    if (variant.sorts_slots())
         lines.insert(
             lines.end(),
             {"Strides fix the order of the slots. Inputs that have slots come in that order, and an array 'order' has",
@@ -73,8 +73,10 @@ Names introduction(const MeshProgram& program, const KernelChoice& choice) {
 
 std::string kernel_file(const MeshProgram& program, const KernelHeader& header) {
     const KernelChoice choice = header.choice();
-    if (header.language == Language::fortran && choice.packs())
-        throw bad_input("{}{} exists only in C++. Emit a .cpp file, or a variant with plain loops",
+    const bool has_strides_in_blocks =
+        header.variant->arrangement == Arrangement::nproma && header.variant->has_strides();
+    if (header.language == Language::fortran && (choice.packs() || has_strides_in_blocks))
+        throw bad_input("{}{} exists only in C++. Emit a .cpp file, or another variant with plain loops",
                         header.variant->name, choice.has_e2ecv ? " with e2ecv=table" : "");
     const auto& nests = program.schedule.nests;
     Identifiers identifiers(header.language);

@@ -50,7 +50,10 @@ public:
             std::array{"float", "double", "int32", "int64", "uint16"}.at(static_cast<std::size_t>(type));
         if (argument.rows > 0)
             return fmt::format("{} per {}, {}", argument.rows, argument.kind == per_level ? "level" : "point", stored);
-        if (argument.is_table()) return "table " + stored + (argument.gather.is_in_ring ? ", into a ring" : "");
+        if (argument.is_table())
+            return "table " + stored +
+                   (argument.gather.ring > 0 ? fmt::format(", into the rings of routine {}", argument.gather.ring)
+                                             : "");
         if (argument.kind > constant) return stored;
 
         const language::Variable& own = program_.variables[argument.variable];
@@ -88,7 +91,7 @@ public:
                     add_by_slot(Argument::Kind::has, Op::has, *language::table_slot(*node.read.through, 1).first);
         }
         all.push_back({.kind = Argument::Kind::id, .presets = {term({.op = Op::id, .on_point = true})}});
-        if (!choice.variant->has_strides()) routine.formula.in_grid_order = routine.formula.gathers;
+        if (!choice.variant->sorts_slots()) routine.formula.in_grid_order = routine.formula.gathers;
     }
 
     Kernel routine;
@@ -114,7 +117,7 @@ private:
         if (!is_gathered) return;
         for (const Argument& table : tables_of(choice, gather_of(program, choice, load))) add_once(all, table);
         add_once(routine.formula.gathers, load.through);
-        if (choice.variant->has_strides()) add_by_slot(Argument::Kind::order, Op::order, *load.through);
+        if (choice.variant->sorts_slots()) add_by_slot(Argument::Kind::order, Op::order, *load.through);
     }
 
     void add_input(std::size_t n, const language::Variable& own) {
@@ -177,7 +180,7 @@ KernelChoice KernelHeader::choice() const {
     return {variant,
             precision,
             variant->needs_lattice() ? mesh::Gaps::none : mesh::Gaps::at_boundary,
-            !variant->has_strides(),
+            !variant->sorts_slots(),
             is("loop_exchange", "1"),
             is("index_bits", "64"),
             is("e2ecv", "table"),

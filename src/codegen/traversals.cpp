@@ -1,331 +1,16 @@
 #include "base/index.hpp"
 #include "codegen/body.hpp"
 #include "codegen/kernel.hpp"
+#include "codegen/loops.hpp"
 #include "codegen/writing.hpp"
 
-// The loops of each variant, around the statements of any formula. Tables and strides differ only in how a neighbour's
-// number is found. In the texts, a word that starts with $ is filled in.
+// Fills a variant's loops with the statements of any formula. Tables and strides differ only in how a neighbour's
+// number is found.
 namespace torusbench::codegen {
 namespace {
 
 using language::Op;
 using language::Term;
-
-constexpr auto ifirst_text = R"(
-int kernel(const Arguments& arguments, const Run* runs, Index count) {
-$opening
-for (Index step = 0; step < $levels; ++step) {
-const Index k = $level;
-$hoisted
-for (const Run* run = runs; run != runs + count; ++run) {
-const Index first = run->begin;
-const Index last = run->end;
-$shifts
-$points
-}
-}
-return 0;
-})";
-
-// ICON's loops. A table has the neighbour's index within its block, and the block.
-constexpr auto nproma_text = R"(
-int kernel(const Arguments& arguments, const Run* runs, Index count) {
-$opening
-const Index nproma = arguments.nproma;
-const Index block_size = nproma * levels;
-for (const Run* run = runs; run != runs + count; ++run) {
-for (Index start = run->begin / nproma * nproma; start < run->end; start += nproma) {
-const Index first = maximum(run->begin, start);
-const Index last = minimum(run->end, start + nproma);
-$loops
-}
-}
-return 0;
-})";
-
-constexpr auto points_inside_text = R"(
-for (Index step = 0; step < $levels; ++step) {
-const Index k = $level;
-$hoisted
-$points
-})";
-
-constexpr auto points_text = R"(
-TORUSBENCH_INDEPENDENT
-for (Index p = first; p < last; ++p) {
-$neighbours
-$body
-})";
-
-constexpr auto ranges_of_levels_text = R"(
-const auto points = [&]() __attribute__((always_inline)) {$points
-};
-// A loop for each range of levels, as ICON has. With a branch inside, it would not be vectorised.
-$branches)";
-
-constexpr auto levels_inside_text = R"(
-for (; $columns) {
-$neighbours
-$hoisted
-$independent
-for (Index step = 0; step < $levels; ++step) {
-const Index k = $level;
-$body
-}
-})";
-
-// The work on a run is not inlined: the loop out here would crowd its registers, for one access more than for the
-// other.
-constexpr auto kfirst_text = R"(
-[[gnu::noinline]] void columns(const Arguments& arguments, const Run* run) {
-$opening
-const Index last = run->end;
-Index p = run->begin;
-Index kind = 0;
-Index vertex = 0;
-$loops
-}
-
-int kernel(const Arguments& arguments, const Run* runs, Index count) {
-for (const Run* run = runs; run != runs + count; ++run) columns(arguments, run);
-return 0;
-})";
-
-// Several levels of a vector of points are computed at once, so that coefficients and indices are loaded once for all
-// of them. The caller's cache blocks keep those in the L2 for the remaining levels.
-constexpr auto ifirst_simd_text = R"(
-constexpr Index lanes = lanes_of<Real>;
-
-[[gnu::noinline]] void several_levels(const Arguments& arguments, const Run* runs, Index count, Index step) {
-$opening
-const Index ahead = arguments.prefetch;
-const Index k = $level;
-for (const Run* run = runs; run != runs + count; ++run) {
-const Index end = run->end & -lanes;
-$shifts
-for (Index p = (run->begin + lanes - 1) & -lanes; p < end; p += lanes) {
-if (ahead != 0 && p * sizeof(Real) % 64 == 0) {
-$neighbours
-#pragma GCC unroll 1
-for (Index n = 0; n < $copies; ++n) {
-$prefetches
-}
-}
-$several
-}
-}
-}
-
-// For the levels that are left, and for the vectors at a run's ends.
-[[gnu::noinline]] void level_by_level(const Arguments& arguments, const Run* run, Index begin, Index end, Index step) {
-$opening
-$shifts
-for (; step < $levels; ++step) {
-const Index k = $level;
-for (Index p = begin & -lanes; p < end; p += lanes) {
-$single
-if (begin <= p && p + lanes <= end) {
-$stores
-} else {
-$partial_stores
-}
-}
-}
-}
-
-int kernel(const Arguments& arguments, const Run* runs, Index count) {
-const Index levels = arguments.levels;
-Index step = 0;
-for (; step + $copies <= $levels; step += $copies) several_levels(arguments, runs, count, step);
-for (const Run* run = runs; run != runs + count; ++run) {
-const Index begin = minimum((run->begin + lanes - 1) & -lanes, run->end);
-const Index end = maximum(run->end & -lanes, begin);
-if (step < $levels && begin < end) level_by_level(arguments, run, begin, end, step);
-if (run->begin < begin) level_by_level(arguments, run, run->begin, begin, 0);
-if (end < run->end) level_by_level(arguments, run, end, run->end, 0);
-}
-if (arguments.streams) finish_streaming();
-return 0;
-})";
-
-// A run of columns is written as one stream of aligned vectors, whatever the number of levels. A vector that spans two
-// columns is computed for each, reading past the column's end, and the halves are spliced.
-constexpr auto kfirst_simd_text = R"(
-constexpr Index lanes = lanes_of<Real>;
-constexpr Index line = 64 / sizeof(Real);
-
-template <bool realigns>
-[[gnu::noinline]] void columns(const Arguments& arguments, const Run* run) {
-$opening
-const Index ahead = arguments.prefetch;
-const Real* const upcoming = static_cast<const Real*>(arguments.upcoming);
-const bool is_bare = !streams && ahead == 0 && upcoming == nullptr;
-const Index run_start = run->begin * levels;
-const Index last = run->end;
-$unfinished
-Index kind = 0;
-Index vertex = 0;
-for (Index p = run->begin; p < last; ++p) {
-$neighbours
-const Index start = p * levels;
-const Index end = start + levels;
-Index at = start & -lanes;
-$columns
-$hoisted
-const auto prefetch = [&]() __attribute__((always_inline)) {
-if (upcoming != nullptr) __builtin_prefetch(upcoming + at, 0, 2);
-if (ahead == 0) return;
-$prefetches
-};
-const auto whole_lines = [&](bool streams, bool prefetches) __attribute__((always_inline)) {
-while (at + line <= end) {
-if (prefetches) prefetch();
-// Two vectors side by side hide the formula's latency, and share the coefficients.
-if constexpr (line > lanes) {
-for (Index n = 0; n < line; n += 2 * lanes, at += 2 * lanes) {
-$two
-}
-} else {
-$one
-at += lanes;
-}
-}
-};
-for (;; at += lanes) {
-if (at >= start) {
-// In the cache, each branch in the loop would show.
-if (is_bare) whole_lines(false, false);
-else whole_lines(streams, true);
-if (at == end) break;
-if (at + lanes >= end) prefetch();
-}
-$single
-if (at < start) {
-$splices
-} else {
-$keeps
-}
-if (at + lanes > end) break;
-if (at >= run_start) {
-$stores
-} else {
-$first_stores
-}
-}
-}
-if (const Index at = (last * levels) & -lanes; at < last * levels) {
-$last_stores
-}
-}
-
-int kernel(const Arguments& arguments, const Run* runs, Index count) {
-for (const Run* run = runs; run != runs + count; ++run) {
-// Short columns do not repay the first loads.
-if (can_realign && $may_realign && arguments.levels % lanes != 0 && arguments.levels > 4 * lanes)
-columns<can_realign && $may_realign>(arguments, run);
-else
-columns<false>(arguments, run);
-}
-if (arguments.streams) finish_streaming();
-return 0;
-})";
-
-// On a tile, y counts the rows of each orientation in turn.
-constexpr auto gpu_text = R"(
-struct Thread {
-Task<$arrays, $neighbour_count> arguments;
-
-TORUSBENCH_FUNCTION void operator()(Index x, Index y, Index z) const {
-$opening
-const Index p = arguments.begin + y * arguments.row_pitch + x;
-Index step = z * $per_thread;
-if (x >= arguments.row_length || p >= arguments.end || step >= $levels) return;
-const Index steps = minimum<Index>(step + $per_thread, $levels);
-const int kind = static_cast<unsigned>(y) % $kinds, row = static_cast<unsigned>(y) / $kinds;
-$neighbours
-$hoisted
-$loops
-}
-};
-
-int kernel(const Arguments& arguments, const Run* runs, Index count) {
-const Index levels = arguments.levels;
-for (const Run* run = runs; run != runs + count; ++run) {
-const Index places[3]{arguments.row_length, (run->end - run->begin + arguments.row_pitch - 1) / arguments.row_pitch,
-($levels + $per_thread - 1) / $per_thread};
-if (const int status = launch(Thread{{arguments, *run}}, places, arguments.block)) return status;
-}
-return 0;
-})";
-
-constexpr auto gpu_loop_text = R"(
-#pragma unroll 1
-for (; step + $copies <= steps; step += $copies) {
-const Index k = $level;
-$body
-})";
-
-// For one connectivity and one output, in double. The harness has its own threads, so the back end gets none.
-constexpr auto gtfn_text = R"(
-namespace fn = gridtools::fn;
-namespace sid = gridtools::sid;
-using Horizontal = fn::unstructured::dim::horizontal;
-using Vertical = fn::unstructured::dim::vertical;
-template <int n>
-using Constant = gridtools::integral_constant<int, n>;
-struct Through {};
-struct Row {};
-
-template <class Second, int location, class T>
-auto array_from(T* data, const Arguments& arguments) {
-using Strides = typename gridtools::hymap::keys<Horizontal, Second>::template values<Constant<1>, Index>;
-return sid::synthetic()
-.set<sid::property::origin>(sid::host_device::simple_ptr_holder<T*>{data})
-.template set<sid::property::strides>(Strides{Constant<1>{}, arguments.sizes[location]})
-.template set<sid::property::strides_kind, gridtools::meta::list<Second, Constant<location>>>();
-}
-
-struct Stage {
-constexpr auto operator()() const {
-return []($parameters const auto& $coefficients) {
-$body
-};
-}
-};
-
-[[gnu::flatten]] int kernel(const Arguments& arguments, const Run* runs, Index count) {
-$opening
-$arrays
-auto rows = array_from<Row, $location>($coefficients, arguments);
-const auto table = fn::connectivity<Through>(
-fn::sid_neighbor_table::as_neighbor_table<Horizontal, Row, $slots>(array_from<Row, $location>($table, arguments)));
-for (const Run* run = runs; run != runs + count; ++run) {
-const auto domain = fn::unstructured_domain(std::tuple{int(run->end - run->begin), int(levels)},
-std::tuple{int(run->begin), 0}, table);
-make_backend(fn::backend::naive_with_threadpool<gridtools::thread_pool::dummy>{}, domain)
-.stencil_executor()()$passed.arg(rows).assign(Constant<0>{}, Stage{}$positions).execute();
-}
-return 0;
-})";
-
-constexpr auto prepare_text = R"(
-// Once, before the kernel and for the same points.
-int prepare(const Arguments& arguments, const Run* runs, Index count) {
-$opening
-const Index nproma = arguments.nproma;
-$points
-$steps
-return 0;
-})";
-
-constexpr auto prepare_points_text = R"(
-for (const Run* run = runs; run != runs + count; ++run) {
-for (Index p = run->begin; p < run->end; ++p) {
-const Index start = p / nproma * nproma;
-const Index lane = p % lanes_of<Real>;
-$body
-}
-})";
 
 class Writer {
 public:
@@ -333,7 +18,7 @@ public:
            bool strided, const Naming* naming)
         : program_(program), loop_(loop), choice_(choice), variant_(*choice.variant), kernel_(kernel),
           formula_(kernel.formula), naming_(naming), types_(choice.types()), strided_(strided), packs_(choice.packs()),
-          is_vector_(variant_.is_simd() && (is(Arrangement::ifirst) || (loop.sweep == 0 && loop.has_levels))) {
+          is_vector_(variant_.is_simd() && (!is(Arrangement::kfirst) || (loop.sweep == 0 && loop.has_levels))) {
         for (const int n : formula_.computed)
             if (const Term& term = formula_.terms[n]; term.is_load() && term.read.through != nullptr)
                 neighbours_.try_emplace(neighbour_of(term), gather_of(term), term.slot);
@@ -344,16 +29,17 @@ public:
         std::ranges::copy(formula_.coefficients[1], std::back_inserter(by_point));
         const std::string points = computing(by_point, [&](int n) { return coefficient_at(n, "p - lane", " + lane"); });
         const std::string levels = computing(formula_.per_level, [&](int n) { return per_level_at(n, " + k"); });
-        return indented_by_braces(filled(
-            prepare_text, {{"opening", opening(true)},
-                           {"points", points.empty() ? "" : filled(prepare_points_text, {{"body", points}})},
-                           {"steps", levels.empty() ? "" : "for (Index k = 0; k < levels; ++k) {\n" + levels + "}"}}));
+        return indented_by_braces(
+            filled(loops::prepare_text,
+                   {{"opening", opening(true)},
+                    {"points", points.empty() ? "" : filled(loops::prepare_points_text, {{"body", points}})},
+                    {"steps", levels.empty() ? "" : "for (Index k = 0; k < levels; ++k) {\n" + levels + "}"}}));
     }
 
     [[nodiscard]] std::string source() const {
         const std::string text = variant_.is_on_gpu()              ? gpu()
                                  : variant_.access == Access::gtfn ? gtfn()
-                                 : is(Arrangement::nproma)         ? nproma()
+                                 : is(Arrangement::nproma)         ? (is_vector_ ? nproma_simd() : nproma())
                                  : is(Arrangement::ifirst)         ? (is_vector_ ? ifirst_simd() : ifirst())
                                                                    : (is_vector_ ? kfirst_simd() : kfirst());
         return indented_by_braces(
@@ -402,8 +88,10 @@ private:
 
     /// What the names of a neighbour's variables end in.
     [[nodiscard]] std::string neighbour_of(const Term& load) const {
-        return fmt::format("_{}{}_{}", lower_case(load.read.through->name),
-                           kernel_.gathers[gather_of(load)].is_in_ring ? "_ring" : "", load.slot);
+        // A fused variant may take one connectivity into several rings.
+        const auto earlier = std::ranges::count(std::span(kernel_.gathers).first(gather_of(load)), load.read.through,
+                                                &Gather::connectivity);
+        return fmt::format("_{}{}_{}", lower_case(load.read.through->name), std::string(earlier, 'x'), load.slot);
     }
 
     /// Where a neighbour stands among a run's, or all that a point has.
@@ -450,7 +138,7 @@ private:
         return fmt::format("{} * {} + p", n, stride_of(loop_.location));
     }
 
-    /// In an ifirst run, how far each neighbour lies from its point.
+    /// Unless levels lie together: how far each neighbour lies from its point.
     [[nodiscard]] std::string shifts() const {
         std::string lines;
         for (const auto& [name, own] : neighbours_)
@@ -487,6 +175,10 @@ private:
         std::string lines = is(Arrangement::nproma) ? "const Index column = start * levels + (p - start);\n" : "";
         for (const auto& [name, own] : neighbours_) {
             const auto [gather, slot] = own;
+            if (is(Arrangement::nproma) && strided_) {
+                lines += fmt::format("const Index n{0} = p + d{0};\nconst Index a{0} = column + s{0};\n", name);
+                continue;
+            }
             if (is(Arrangement::nproma)) {
                 const int entries = 2 * kernel_.gathers[gather].connectivity->slots;
                 lines += fmt::format(
@@ -510,7 +202,9 @@ private:
     [[nodiscard]] std::string level_of(Copies copies, int copy) const {
         return "k" + plus(copies == Copies::levels ? Index{copy} * (loop_.sweep < 0 ? -1 : 1) : 0);
     }
-    [[nodiscard]] std::string point() const { return has_columns_in_lanes_ ? "(p + lane)" : "p"; }
+    [[nodiscard]] std::string point() const {
+        return has_columns_in_lanes_ ? "minimum(p + half + lane, last - 1)" : "p";
+    }
     static std::string vector_of(int copy) { return copy == 0 ? "at" : "at + lanes"; }
 
     /// A column is read past its ends only where that costs nothing: in kfirst, its neighbours in memory lie there.
@@ -551,7 +245,11 @@ private:
             return fmt::format("Real(unchanging({} + {}))", field, offset);
         if (!is_vector_) return as_real(read_by(term), fmt::format("{}[{}]", field, offset));
 
-        if (has_columns_in_lanes_) return lane_by_lane(fmt::format("{}[{}]", field, offset));
+        if (has_columns_in_lanes_)
+            return shape.level && computed.empty()
+                       ? fmt::format("load<Real>({} + {} * 2 * lanes + half)", beside(read_by(term)), level)
+                       : lane_by_lane(fmt::format("{}[{}]", field, offset));
+        if (is(Arrangement::nproma)) return loaded_from_blocks(term, level, !computed.empty());
         if (is(Arrangement::kfirst)) {
             const std::string shift = (neighbour.empty() ? "" : " + d" + neighbour) + plus(term.read.levels_on());
             if (!shape.level) return fmt::format("splat(Real({}[{}]))", field, offset);
@@ -570,6 +268,35 @@ private:
                 fmt::format(fmt::runtime(is_looked_up ? "({})[({})[lane]]" : "({})[{} + lane]"), on_level, where));
         return fmt::format(fmt::runtime(is_looked_up ? "gather<Real>({}, {})" : "load<Real>({} + {})"), on_level,
                            where);
+    }
+
+    /// Where a field's columns lie side by side.
+    [[nodiscard]] std::string beside(const Argument& field) const {
+        return fmt::format("beside{}", kernel_.position_of(field));
+    }
+
+    /// Of the n-th row of a neighbour's table: its index or its block.
+    [[nodiscard]] std::string entries_of(Index gather, int slot, int row) const {
+        return table(gather) + " + " +
+               by_point(Index{2} * slot + row, Index{2} * kernel_.gathers[gather].connectivity->slots);
+    }
+
+    [[nodiscard]] std::string loaded_from_blocks(const Term& load, const std::string& level, bool by_lane) const {
+        const std::string field = name(read_by(load));
+        const bool has_levels = variable(load.read.variable).shape.level;
+        const std::string on_level = has_levels ? fmt::format("{} + {} * nproma", field, level) : field;
+        if (load.read.through == nullptr)
+            return by_lane ? lane_by_lane(fmt::format("({})[column + lane]", on_level))
+                           : fmt::format("load<Real>({} + {})", on_level, has_levels ? "column" : "p");
+        const std::string neighbour = neighbour_of(load);
+        if (has_levels)
+            return by_lane ? lane_by_lane(fmt::format("({})[own->w{}.at(lane)]", on_level, neighbour))
+                           : fmt::format("own->w{}.template on<pieces>({})", neighbour, on_level);
+        if (strided_) return fmt::format("load<Real>({} + p + own->d{})", field, neighbour);
+        const auto entry = [&](int row) {
+            return fmt::format("({})[minimum<Index>(lane, own->end - 1)]", entries_of(gather_of(load), load.slot, row));
+        };
+        return lane_by_lane(fmt::format("{}[{} + {} * nproma]", field, entry(0), entry(1)));
     }
 
     [[nodiscard]] bool has_column(const Term& load) const {
@@ -621,7 +348,7 @@ private:
     [[nodiscard]] std::string coefficient(int n) const {
         const std::string element = coefficient_at(n);
         if (variant_.is_on_gpu()) return "Real(unchanging(&" + element + "))";
-        if (is_vector_ && is(Arrangement::ifirst)) return "load<Real>(&" + element + ")";
+        if (is_vector_ && !is(Arrangement::kfirst)) return "load<Real>(&" + element + ")";
         if (has_columns_in_lanes_) return lane_by_lane(element);
         const std::string value = as_real(array_of_coefficient(n), element);
         return is_vector_ ? "splat(" + value + ")" : value;
@@ -675,10 +402,12 @@ private:
         for (const auto& [stored, term] : formula_.stores)
             for (auto copy = static_cast<int>(which.begin); copy < which.end; ++copy) {
                 const Argument field{Argument::Kind::field, stored};
-                const std::string offset = copies == Copies::vectors
+                const std::string offset = has_columns_in_lanes_ ? "k * 2 * lanes + half"
+                                           : copies == Copies::vectors
                                                ? vector_of(copy)
                                                : offset_in(stored, "", "p", enclosed(level_of(copies, copy)));
-                lines += fmt::format(fmt::runtime(pattern), name(field) + " + " + offset,
+                lines += fmt::format(fmt::runtime(pattern),
+                                     (has_columns_in_lanes_ ? beside(field) : name(field)) + " + " + offset,
                                      body == nullptr ? "" : body->result(term, copy), kernel_.position_of(field),
                                      name(field) + "[" + offset + "]") +
                          "\n";
@@ -692,7 +421,6 @@ private:
             return for_each_store(body, copies, which, (before + value + after).c_str());
         };
         if (!is_vector_) return lines("{3} = ", ";");
-        if (has_columns_in_lanes_) return lines("scatter<Real>({0}, ", ", levels);");
         if (loop_.sweep != 0) return lines("store<Real>({0}, ", ");");
         return fmt::format("if (streams) {{\n{}}} else {{\n{}}}\n", lines("stream<Real>({0}, ", ");"),
                            lines("store<Real>({0}, ", ");"));
@@ -717,49 +445,115 @@ private:
     [[nodiscard]] std::string with_points_inside(std::string_view pattern) const {
         Body body = body_for(Copies::levels, &Term::on_point);
         const std::string hoisted = body.hoisted();
-        const std::string points = text(points_text, {{"body", computed_and_stored(body, Copies::levels, 1)}});
+        const std::string points = text(loops::points_text, {{"body", computed_and_stored(body, Copies::levels, 1)}});
         const Names conditions = body.level_conditions();
         std::string branches = "points();";
         for (const std::string& condition : conditions)
             branches = fmt::format("if ({0}) {{\n{1}\n}} else {{\n{1}\n}}", condition, branches);
         return text(pattern, {{"hoisted", hoisted},
                               {"points", conditions.empty() ? points
-                                                            : filled(ranges_of_levels_text,
+                                                            : filled(loops::ranges_of_levels_text,
                                                                      {{"points", points}, {"branches", branches}})}});
     }
 
     [[nodiscard]] std::string with_levels_inside() const {
         Body body = body_for(Copies::levels, &Term::on_level);
         const std::string hoisted = body.hoisted();
-        return text(
-            levels_inside_text,
-            {{"columns", has_columns_in_lanes_ ? "p + lanes_of<Real> <= last; p += lanes_of<Real>" : "p < last; ++p"},
-             {"hoisted", hoisted},
-             {"independent", loop_.sweep == 0 ? "TORUSBENCH_INDEPENDENT" : ""},
-             {"body", computed_and_stored(body, Copies::levels, 1)}});
+        return text(loops::levels_inside_text, {{"hoisted", hoisted},
+                                                {"independent", loop_.sweep == 0 ? "TORUSBENCH_INDEPENDENT" : ""},
+                                                {"body", computed_and_stored(body, Copies::levels, 1)}});
     }
 
-    [[nodiscard]] std::string ifirst() const { return with_points_inside(ifirst_text); }
+    [[nodiscard]] std::string ifirst() const { return with_points_inside(loops::ifirst_text); }
 
     /// ICON exchanges only the loops that use tables.
     [[nodiscard]] std::string nproma() const {
+        if (strided_) {
+            std::string stretches;
+            for (const auto& neighbour : neighbours_)
+                stretches +=
+                    fmt::format("const Index i{0} = (first + d{0}) % nproma;\n"
+                                "const Index s{0} = (first + d{0} - i{0} - start) * levels + i{0} - (first - start);\n"
+                                "last = minimum(last, first + nproma - i{0});\n",
+                                neighbour.first);
+            return text(loops::strided_nproma_text,
+                        {{"stretches", stretches}, {"loops", with_points_inside(loops::points_inside_text)}});
+        }
         const bool exchanges = choice_.loop_exchange && !neighbours_.empty();
-        return text(nproma_text, {{"loops", exchanges ? "Index p = first;" + with_levels_inside()
-                                                      : with_points_inside(points_inside_text)}});
+        return text(loops::nproma_text, {{"loops", exchanges ? "Index p = first;" + with_levels_inside()
+                                                             : with_points_inside(loops::points_inside_text)}});
     }
 
-    /// A scan waits for each level, so a tuned one takes several columns at once, as the lanes of a vector.
+    [[nodiscard]] std::string nproma_simd() const {
+        Fillings fillings{{"members", ""}, {"starts", ""}, {"windows", ""}};
+        for (const auto& [name, own] : neighbours_) {
+            const auto [gather, slot] = own;
+            fillings["members"] += fmt::format("Window<Real> w{};\n", name);
+            if (!strided_) {
+                fillings["windows"] +=
+                    fmt::format("own.pieces = maximum(own.pieces, own.w{}.look_up({}, {}, block_size, first, end));\n",
+                                name, entries_of(gather, slot, 0), entries_of(gather, slot, 1));
+                continue;
+            }
+            fillings["members"] += fmt::format("Index d{};\n", name);
+            fillings["starts"] += fmt::format("Index b{0} = run->neighbours[{1}] / nproma * block_size;\n"
+                                              "Index i{0} = run->neighbours[{1}] % nproma;\n",
+                                              name, place_in_run(gather, slot));
+            fillings["windows"] += fmt::format(
+                "own.d{0} = run->neighbours[{1}] - run->begin;\n"
+                "own.pieces = maximum(own.pieces, own.w{0}.follow(b{0}, i{0}, nproma, block_size, first, end));\n"
+                "if ((i{0} += end - first) >= nproma) i{0} -= nproma, b{0} += block_size;\n",
+                name, place_in_run(gather, slot));
+        }
+        const auto along = [](int pieces) { return fmt::format("along.template operator()<{}>();\n", pieces); };
+        fillings["branches"] = neighbours_.empty() ? along(2)
+                               : strided_          ? "if (own->pieces == 1) " + along(1) + "else " + along(2)
+                                          : "if (own->pieces == 1) " + along(1) + "else if (own->pieces == 2) " +
+                                                along(2) + "else " + along(3);
+        Body body = body_for(Copies::levels, &Term::on_level);
+        fillings["hoisted"] = body.hoisted();
+        fillings["single"] = body.statements({0, 1});
+        fillings["stores"] = stores(&body, Copies::levels, {0, 1});
+        fillings["partial_stores"] =
+            for_each_store(&body, Copies::levels, {0, 1}, "store_lanes<Real>({0}, {1}, own->first, own->end);");
+        // A scan waits for each level, which the other vectors hide.
+        fillings["together"] = loop_.sweep != 0 ? "1" : "4";
+        fillings["prefetches"] = prefetches(
+            [](const std::string& neighbour) { return "own->w" + neighbour + ".last()"; },
+            [](std::size_t, const std::string& start) { return "k * nproma + " + (start.empty() ? "column" : start); });
+        return text(loops::nproma_simd_text, fillings);
+    }
+
     [[nodiscard]] std::string kfirst() const {
+        if (!variant_.is_simd() || loop_.sweep == 0 || !neighbours_.empty())
+            return text(loops::kfirst_text, {{"loops", with_levels_inside()}});
         Writer in_lanes = *this;
         in_lanes.is_vector_ = in_lanes.has_columns_in_lanes_ = true;
-        const bool is_tuned = variant_.is_simd() && loop_.sweep != 0 && neighbours_.empty();
-        return text(kfirst_text, {{"loops", (is_tuned ? in_lanes.with_levels_inside() : "") + with_levels_inside()}});
+        Fillings fillings{{"there", ""},
+                          {"body", in_lanes.computed_and_stored(in_lanes.body_for(Copies::levels, &Term::on_level),
+                                                                Copies::levels, 1)}};
+        std::vector<Argument> fields;
+        for (const int n : formula_.computed)
+            if (const Term& term = formula_.terms[n];
+                term.is_load() && term.op == Op::read && variable(term.read.variable).shape.level)
+                add_once(fields, read_by(term));
+        for (const std::size_t stored : loop_.stores) add_once(fields, {Argument::Kind::field, stored});
+        for (const Argument& field : fields) {
+            fillings["scratch"] += fmt::format(
+                "Real* const {} = static_cast<Real*>(__builtin_alloca_with_align(room, 512));\n", beside(field));
+            const bool is_stored = contains(loop_.stores, field.variable);
+            fillings[is_stored ? "back" : "there"] +=
+                fmt::format(fmt::runtime(is_stored ? "into_columns({1} + p * levels, {0}, count, levels);\n"
+                                                   : "side_by_side({0}, {1} + p * levels, count, levels);\n"),
+                            beside(field), name(field));
+        }
+        return text(loops::kfirst_text, {{"loops", text(loops::side_by_side_text, fillings)}});
     }
 
     /// Of each field that has levels, what no earlier point has brought into the cache: for a gathered one, that of
     /// the highest neighbour. `offset(field, neighbour)` finds it.
-    template <class Offset>
-    [[nodiscard]] std::string prefetches(char of_neighbour, Offset offset) const {
+    template <class OfNeighbour, class Offset>
+    [[nodiscard]] std::string prefetches(OfNeighbour of_neighbour, Offset offset) const {
         std::map<std::pair<std::size_t, Index>, std::string> highest;
         for (const int n : formula_.computed) {
             const Term& term = formula_.terms[n];
@@ -768,7 +562,7 @@ private:
                 continue;
             const bool is_gathered = term.read.through != nullptr;
             std::string& own = highest[{kernel_.position_of(read_by(term)), is_gathered ? gather_of(term) : -1}];
-            const std::string next = is_gathered ? of_neighbour + neighbour_of(term) : "";
+            const std::string next = is_gathered ? of_neighbour(neighbour_of(term)) : "";
             if (own.find(next) == std::string::npos)
                 own = own.empty() ? next : fmt::format("maximum({}, {})", own, next);
         }
@@ -791,9 +585,9 @@ private:
             return fmt::format("(k {} n) * {} + {}", loop_.sweep < 0 ? '-' : '+',
                                stride_of(variable(field).shape.location.value()), neighbour.empty() ? "p" : neighbour);
         };
-        return text(ifirst_simd_text,
+        return text(loops::ifirst_simd_text,
                     {{"copies", std::to_string(copies)},
-                     {"prefetches", prefetches('n', offset)},
+                     {"prefetches", prefetches([](const std::string& neighbour) { return "n" + neighbour; }, offset)},
                      {"several", computed_and_stored(several, Copies::levels, copies)},
                      {"single", statements},
                      {"stores", stores(&single, Copies::levels, {0, 1})},
@@ -826,12 +620,12 @@ private:
             return for_each_store(&single, Copies::vectors, {0, 1}, pattern);
         };
         return text(
-            kfirst_simd_text,
+            loops::kfirst_simd_text,
             {{"columns", columns},
              {"may_realign", may_realign ? "true" : "false"},
              {"hoisted", hoisted},
              {"prefetches",
-              prefetches('d',
+              prefetches([](const std::string& neighbour) { return "d" + neighbour; },
                          [](std::size_t, const std::string& shift) { return shift.empty() ? "at" : shift + " + at"; })},
              {"two", computed_and_stored(body, Copies::vectors, 2)},
              {"one", computed_and_stored(body, Copies::vectors, 1)},
@@ -840,6 +634,8 @@ private:
              {"splices", each("unfinished{2} = splice<Real>(unfinished{2}, start - at, {1});")},
              {"keeps", each("unfinished{2} = {1};")},
              {"stores", stores(nullptr, Copies::vectors, {0, 1}, "unfinished{2}")},
+             {"plain_stores", each("store<Real>({0}, {1});")},
+             {"final_stores", each("store_lanes<Real>({0}, {1}, 0, end - at);")},
              {"first_stores", each("store_lanes<Real>({0}, unfinished{2}, run_start - at, lanes);")},
              {"last_stores", each("store_lanes<Real>({0}, unfinished{2}, run_start - at, last * levels - at);")}});
     }
@@ -853,18 +649,19 @@ private:
         std::string loops;
         for (const Index copies : {Index{4}, Index{1}})
             if (copies == 1 || (has_loop && loop_.sweep == 0 && at_most(copies) > 1))
-                loops += text(gpu_loop_text, {{"copies", std::to_string(copies)},
-                                              {"body", computed_and_stored(body, Copies::levels, copies)}});
+                loops += text(loops::gpu_loop_text, {{"copies", std::to_string(copies)},
+                                                     {"body", computed_and_stored(body, Copies::levels, copies)}});
         const int kinds = kinds_of(loop_.location);
-        return text(gpu_text, {{"arrays", std::to_string(kernel_.arguments.size())},
-                               {"neighbour_count",
-                                std::to_string(strided_ ? kinds * place_in_run(std::ssize(kernel_.gathers)) : 0)},
-                               {"per_thread", loop_.sweep != 0 ? "levels"
-                                              : has_loop       ? "arguments.levels_per_thread"
-                                                               : "1"},
-                               {"kinds", std::to_string(kinds)},
-                               {"hoisted", hoisted},
-                               {"loops", loops}});
+        return text(
+            loops::gpu_text,
+            {{"arrays", std::to_string(kernel_.arguments.size())},
+             {"neighbour_count", std::to_string(strided_ ? kinds * place_in_run(std::ssize(kernel_.gathers)) : 0)},
+             {"per_thread", loop_.sweep != 0 ? "levels"
+                            : has_loop       ? "arguments.levels_per_thread"
+                                             : "1"},
+             {"kinds", std::to_string(kinds)},
+             {"hoisted", hoisted},
+             {"loops", loops}});
     }
 
     [[nodiscard]] std::string gtfn() const {
@@ -896,7 +693,7 @@ private:
             fillings["positions"] += fmt::format(", Constant<{}>{{}}", count);
             if (!is_stored) fillings["parameters"] += fmt::format("const auto& {}, ", name(field));
         }
-        return text(gtfn_text, fillings);
+        return text(loops::gtfn_text, fillings);
     }
 
     const MeshProgram& program_;

@@ -35,9 +35,15 @@ struct MeshVariant {
         return access == Access::strided || access == Access::periodic;
     }
     [[nodiscard]] constexpr bool needs_tile() const {
-        return needs_lattice() && (is_fused || is_on_gpu() || access == Access::periodic);
+        return needs_lattice() && (is_on_gpu() || access == Access::periodic);
     }
     [[nodiscard]] constexpr bool has_strides() const { return needs_lattice() || access == Access::hybrid; }
+    /// Whether it is ICON's loop on the grid as it is. The others in that layout number the points for strides.
+    [[nodiscard]] constexpr bool is_icons() const { return arrangement == Arrangement::nproma && *parent == '\0'; }
+    /// Whether it needs the slots in one order all along a row.
+    [[nodiscard]] constexpr bool sorts_slots() const {
+        return has_strides() || (arrangement == Arrangement::nproma && is_simd());
+    }
     /// Whether it is a study of tables that only nabla4 has, in double.
     [[nodiscard]] constexpr bool is_study() const { return access >= Access::periodic; }
 };
@@ -50,6 +56,14 @@ inline constexpr auto mesh_variants = [] {
     return std::to_array<MeshVariant>({
         {"unstructured-nproma", table, nproma, plain, "", "",
          "what ICON does today: tables, in blocks of nproma points"},
+        {"unstructured-nproma-renumbered", table, nproma, plain, "unstructured-nproma", "renumbering",
+         "ICON's loops, on a grid that is numbered in rows"},
+        {"structured-nproma", strided, nproma, plain, "unstructured-nproma-renumbered", "strides",
+         "strides, in ICON's blocks, plain loops"},
+        {"unstructured-nproma-simd", table, nproma, simd, "unstructured-nproma-renumbered", "tuning",
+         "tables, in ICON's blocks, tuned"},
+        {"structured-nproma-simd", strided, nproma, simd, "unstructured-nproma-simd", "strides",
+         "strides, in ICON's blocks, tuned"},
         {"unstructured-ifirst", table, ifirst, plain, "unstructured-nproma", "layout",
          "tables, a level's points together, plain loops"},
         {"structured-ifirst", strided, ifirst, plain, "unstructured-ifirst", "strides",
@@ -66,12 +80,18 @@ inline constexpr auto mesh_variants = [] {
          "tables, a column's levels together, tuned"},
         {"structured-kfirst-simd", strided, kfirst, simd, "unstructured-kfirst-simd", "strides",
          "strides, a column's levels together, tuned"},
+        {"unstructured-kfirst-fused", table, kfirst, simd, "unstructured-kfirst-simd", "fusion",
+         "tables; one exchange of a deeper halo, then all stages row by row", true},
         {"structured-kfirst-fused", strided, kfirst, simd, "structured-kfirst-simd", "fusion",
-         "one exchange of a deeper halo, then all stages per cache block", true},
+         "strides; one exchange of a deeper halo, then all stages row by row", true},
+        {"hybrid-nproma-simd", hybrid, nproma, simd, "unstructured-nproma-simd", "strides",
+         "strides where any grid is regular, tables elsewhere; ICON's blocks, tuned"},
         {"hybrid-ifirst-simd", hybrid, ifirst, simd, "unstructured-ifirst-simd", "strides",
          "strides where any grid is regular, tables elsewhere; ifirst, tuned"},
         {"hybrid-kfirst-simd", hybrid, kfirst, simd, "unstructured-kfirst-simd", "strides",
          "strides where any grid is regular, tables elsewhere; kfirst, tuned"},
+        {"hybrid-kfirst-fused", hybrid, kfirst, simd, "hybrid-kfirst-simd", "fusion",
+         "strides where any grid is regular, tables elsewhere; all stages row by row", true},
         {"compressed-ifirst", compressed, ifirst, plain, "unstructured-ifirst", "compression",
          "a number per edge into a small table of offsets, plain loops"},
         {"periodic-ifirst", periodic, ifirst, plain, "structured-ifirst", "wrapping",

@@ -128,11 +128,11 @@ std::string Identifiers::later(const std::string& wish, const std::string& thing
 
 std::string Identifiers::later(const language::Program& program, const Argument& argument, const std::string& wish) {
     const std::string label = label_of(program, argument);
-    const std::string usual = (argument.kind <= Argument::Kind::constant ? label : lower_case(label)) +
-                              (argument.is_gathered         ? "_around"
-                               : argument.gather.is_in_ring ? "_ring"
-                                                            : "");
-    return later(wish.empty() ? usual : wish, fmt::format("{} {}", label, argument.variable));
+    const std::string usual =
+        (argument.kind <= Argument::Kind::constant ? label : lower_case(label)) + (argument.is_gathered ? "_around"
+                                                                                   : argument.gather.ring > 0 ? "_ring"
+                                                                                                              : "");
+    return later(wish.empty() ? usual : wish, fmt::format("{} {} {}", label, argument.variable, argument.gather.ring));
 }
 
 Names Identifiers::resolved(Names texts) {

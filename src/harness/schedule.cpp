@@ -69,6 +69,8 @@ std::set<std::size_t> open_comparisons(results::GroupRecords group) {
         if (results::competes(group[n], group)) add_unless(&Ratio::is_settled, n, group[n].ratios.versus_fastest);
     }
     add_unless(is_known, results::fastest_of(group), group[results::fastest_of(group)].ratios.versus_production);
+    for (const std::size_t n : results::best_of_each_way(group))
+        add_unless(is_known, n, group[n].ratios.versus_production);
     for (const std::size_t n : results::steps_to_fastest(group))
         add_unless(&Ratio::is_settled, n, group[n].ratios.versus_parent);
     return sides;

@@ -142,7 +142,8 @@ struct Variant {
     /// Why this build or node cannot run it at all. It needs no MPI.
     std::optional<std::string> (*obstacle)() = nullptr;
     bool is_on_device = false;
-    std::string file = {}; ///< of a user's kernel, whose baseline is the variant that it came from
+    std::string file = {};      ///< of a user's kernel, whose baseline is the variant that it came from
+    Values also_main_with = {}; ///< the main set has it once more with these, unless --set names them
 };
 
 struct Workload {

@@ -1,5 +1,6 @@
 #include "results/json.hpp"
 #include "results/misses.hpp"
+#include "results/ratios.hpp"
 #include "results/result_file.hpp"
 
 #include <array>
@@ -66,7 +67,7 @@ Json ratios_json(const CaseRecord& record, GroupRecords group) {
     if (ratios.versus_production) {
         const Lineage& production = group[ratios.versus_production->against].lineage;
         json["versus_production"].update(
-            {{"stands_for", production.stands_for}, {"proviso", text_or_null(production.proviso)}});
+            {{"stands_for", production.stands_for}, {"proviso", text_or_null(proviso_of(record, group))}});
     }
     json.update(flat_ratio_json("slowdown", ratios.slowdown));
     json["slowdown_cause"] = cause ? Json(name_of(*cause)) : Json();

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 namespace torusbench::results {
 namespace {
 
@@ -27,7 +29,8 @@ std::string fastest_sentence(GroupRecords group) {
     }
     if (rivals == 0) return {};
     const std::string& stands_for = fastest.lineage.stands_for;
-    const std::string name = label_of(fastest, group) + (stands_for.empty() ? "" : " (" + stands_for + ")");
+    const std::string name =
+        label_of(fastest, group) + (stands_for.empty() || sweeps_one_variant(group) ? "" : " (" + stands_for + ")");
     std::string text = undecided.empty() ? fmt::format("The fastest is {}.", name)
                                          : fmt::format("{} leads, but the samples do not tell it from {}.", name,
                                                        named_or_counted(undecided, "other case"));
@@ -45,13 +48,14 @@ std::string gain_sentence(GroupRecords group) {
     const std::string other = fmt::format("{} ({})", production.stands_for, label_of(group[gain->against], group));
     if (gain->verdict != Verdict::faster) return fmt::format("Against {} it is {}.", other, with_verdict(*gain));
 
+    const std::string proviso = proviso_of(fastest, group);
     Names sources;
     for (const std::size_t step : steps_to_fastest(group))
         if (const auto& factor = group[step].ratios.versus_parent;
             factor && factor->verdict == Verdict::faster && !group[step].lineage.change.empty())
             sources.push_back(fmt::format("{} ({:.2f}x)", group[step].lineage.change, factor->value));
     return fmt::format("It is {} as fast as {}{}.{}", with_interval(*gain), other,
-                       production.proviso.empty() ? "" : ", " + production.proviso,
+                       proviso.empty() ? "" : ", " + proviso,
                        sources.empty() ? "" : " The gain comes from " + listed(sources) + ".");
 }
 
@@ -88,6 +92,26 @@ std::string pairs_sentence(GroupRecords group, const std::string& change) {
     return fmt::format("Like for like, the variant with {} is {}.", change, listed(score));
 }
 
+/// Nothing unless there are several to choose from.
+std::string three_ways(GroupRecords group) {
+    const std::map<std::string, const char*> names{{keep_layout, "keep its layout"},
+                                                   {convert_layout, "convert around the kernel"},
+                                                   {change_layout, "change the model's layout"}};
+    std::vector<Names> rows;
+    const auto bests = best_of_each_way(group);
+    for (const std::size_t n : bests) {
+        const Comparison gain = group[n].ratios.versus_production.value_or(Comparison{});
+        rows.push_back({std::string("  ") + names.at(group[n].way()), with_verdict(gain), group[n].measured.variant});
+        for (const CaseRecord& record : group)
+            if (const auto& own = record.ratios.versus_production;
+                group[n].way() == keep_layout && &record != &group[n] && record.lineage.change == "renumbering" &&
+                own && own->against == gain.against)
+                rows.push_back({"    by renumbering alone", with_verdict(*own), ""});
+    }
+    return bests.size() < 2 ? ""
+                            : "The ways to change ICON, each at its best, against ICON today:\n" + aligned(rows, "<<<");
+}
+
 std::string icon_halo_sentence(GroupRecords group) {
     const Case& best = group[fastest_of(group)].measured;
     const auto& gain = group[fastest_of(group)].ratios.versus_icon_halo;
@@ -104,7 +128,8 @@ std::string recompute_sentence(GroupRecords group) {
             if (const double speed = std::max(versus_fastest(record).value, versus_fastest(group[gain->against]).value);
                 speed > fastest)
                 std::tie(best, fastest) = std::pair(&record, speed);
-    if (best == nullptr) return {};
+    if (best == nullptr || best->exchanges().volume.bytes_sent() + best->exchanges().volume.bytes_to_self == 0)
+        return {};
     const Comparison gain = best->ratios.versus_exchanging.value_or(Comparison{});
     const auto sent = [](const CaseRecord& record) {
         const HaloVolume volume = record.exchanges().volume;
@@ -156,7 +181,7 @@ std::string group_findings(GroupRecords group) {
     std::string text;
     for (const std::string& paragraph : paragraphs)
         if (!paragraph.empty()) text += wrapped(paragraph, 0);
-    return text;
+    return text + three_ways(group);
 }
 
 } // namespace torusbench::results

@@ -149,6 +149,28 @@ std::vector<std::size_t> steps_to_fastest(GroupRecords group) {
     return steps;
 }
 
+std::vector<std::size_t> best_of_each_way(GroupRecords group) {
+    std::vector<std::size_t> bests;
+    for (const char* way : {keep_layout, convert_layout, change_layout}) {
+        std::optional<std::size_t> best;
+        const auto standing = [&](std::size_t n) {
+            return std::pair(n == fastest_of(group), versus_fastest(group[n]).value);
+        };
+        for (std::size_t n = 0; n < group.size(); ++n)
+            if (group[n].way() == way && group[n].ratios.versus_production && competes(group[n], group) &&
+                (!best || standing(n) > standing(*best)))
+                best = n;
+        if (best) bests.push_back(*best);
+    }
+    return bests;
+}
+
+std::string proviso_of(const CaseRecord& record, GroupRecords group) {
+    const auto& gain = record.ratios.versus_production;
+    return gain && record.way() != keep_layout && record.way() != convert_layout ? group[gain->against].lineage.proviso
+                                                                                 : "";
+}
+
 bool agree(const CaseRecord& one, const CaseRecord& other) {
     const Values& own = one.measured.parameters;
     return one.measured.halo == other.measured.halo &&

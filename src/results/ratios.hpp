@@ -33,6 +33,12 @@ std::size_t fastest_of(GroupRecords group);
 /// or a variant in between was not measured.
 std::vector<std::size_t> steps_to_fastest(GroupRecords group);
 
+/// For each way to change ICON that was measured, the position of its fastest case.
+std::vector<std::size_t> best_of_each_way(GroupRecords group);
+
+/// What a case's gain over production code rests on. It may be empty.
+std::string proviso_of(const CaseRecord& record, GroupRecords group);
+
 /// In the halo strategy and the parameters that both have. `auto` agrees with `auto`, whatever it came to.
 bool agree(const CaseRecord& one, const CaseRecord& other);
 

@@ -134,6 +134,9 @@ struct CaseRecord {
     /// Whether its time under load is not known to within 5%, or most of its samples were preempted.
     [[nodiscard]] bool noisy() const;
 
+    /// Of changing ICON, or nothing.
+    [[nodiscard]] std::string way() const { return details.contains("way") ? to_text(details.at("way")) : ""; }
+
     [[nodiscard]] double corunner_bytes_per_second() const;
 
     /// With the ranks' mean seconds, and the sum of their volumes.

@@ -56,7 +56,9 @@ TEST_CASE("every parameter of a variant has values to tune, which --set would ta
         for (const Variant& variant : workload.variants)
             for (const Parameter& parameter : variant.parameters) {
                 CAPTURE(variant.name, parameter.name);
-                CHECK(parameter.trials.size() > 1);
+                // These ask another question, and are no way to speed.
+                CHECK((parameter.trials.size() > 1) !=
+                      contains(Names{"recompute", "convert", "convert_nproma"}, parameter.name));
                 for (const Value& value : parameter.trials) CHECK((parameter.parse(to_text(value)) == value));
             }
 }

@@ -62,6 +62,10 @@ TEST_CASE_METHOD(Program, "a file of owners counts by its contents, and boxes ta
     CHECK(resumed("0\n0\n1\n1\n").code == 0);
     CHECK(resumed("0\r\n0\r\n1\r\n1").code == 0);
     CHECK_THAT(resumed("0\n1\n1\n1\n").err, mentions("'owners' has changed"));
+    CHECK_THAT(run("--job-ranks 4 --write-fields f.nc").err, mentions("needs all ranks"));
+    CHECK_THAT(run("--workload halo --grid sphere:R2B2 --job-ranks 4").err, mentions("all neighbours are absent"));
+    CHECK_THAT(run("--workload vorticity --grid sphere:R2B0 --partition icon --job-ranks 80").err,
+               mentions("own no vertex"));
     CHECK_THAT(run("--workload stencil --job-ranks 4").err, mentions("Leave out --partition and --job-ranks"));
 }
 

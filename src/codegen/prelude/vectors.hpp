@@ -79,12 +79,6 @@ TORUSBENCH_FUNCTION void store(T* to, VectorOf<Real> vector) {
     *reinterpret_cast<Stored*>(to) = __builtin_convertvector(vector, VectorOf<Real, T>);
 }
 
-/// The lanes go `apart` values from each other.
-template <class Real, class T>
-TORUSBENCH_FUNCTION void scatter(T* to, VectorOf<Real> vector, Index apart) {
-    for (Index lane = 0; lane < lanes_of<Real>; ++lane) to[lane * apart] = static_cast<T>(vector[lane]);
-}
-
 /// Past the caches where the target can, which saves reading the line first. `to` is aligned to the vector.
 template <class Real, class T>
 TORUSBENCH_FUNCTION void stream(T* to, VectorOf<Real> vector) {
@@ -128,6 +122,126 @@ TORUSBENCH_FUNCTION void store_lanes(T* to, VectorOf<Real> vector, Index first, 
 TORUSBENCH_FUNCTION void fetch(const void* near, Index ahead) {
     __builtin_prefetch(static_cast<const char*>(near) + ahead);
 }
+
+/// Swaps the squares of `size` lanes that lie off the diagonal, and then all larger ones.
+template <int size, class Vector, int... lanes>
+TORUSBENCH_FUNCTION void swap_squares(Vector* rows, std::integer_sequence<int, lanes...> all) {
+    constexpr int count = sizeof...(lanes);
+#pragma GCC unroll 16
+    for (int row = 0; row < count; ++row) {
+        if ((row & size) != 0) continue;
+        const Vector upper = rows[row];
+        const Vector lower = rows[row + size];
+        rows[row] = __builtin_shufflevector(upper, lower, ((lanes & size) != 0 ? count + lanes - size : lanes)...);
+        rows[row + size] =
+            __builtin_shufflevector(upper, lower, ((lanes & size) != 0 ? count + lanes : lanes + size)...);
+    }
+    if constexpr (2 * size < count) swap_squares<2 * size>(rows, all);
+}
+
+/// Gives `put(n, vector)` the n-th lanes of all the vectors `get(n)`.
+template <class Real, class Get, class Put>
+TORUSBENCH_FUNCTION void transpose(Get get, Put put) {
+    VectorOf<Real> rows[lanes_of<Real>];
+#pragma GCC unroll 16
+    for (Index n = 0; n < lanes_of<Real>; ++n) rows[n] = get(n);
+    swap_squares<1>(rows, std::make_integer_sequence<int, lanes_of<Real>>{});
+#pragma GCC unroll 16
+    for (Index n = 0; n < lanes_of<Real>; ++n) put(n, rows[n]);
+}
+
+/// Lays `count` columns side by side, two vectors to a level, and repeats the last one in the lanes that are left.
+template <class Real, class T>
+[[gnu::noinline]] void side_by_side(Real* to, const T* columns, Index count, Index levels) {
+    constexpr Index lanes = lanes_of<Real>;
+    for (Index first = 0; first < 2 * lanes; first += lanes)
+        for (Index k = 0; k < levels; k += lanes)
+            transpose<Real>(
+                [=](Index n) {
+                    const T* values = columns + minimum(first + n, count - 1) * levels + k;
+                    __builtin_prefetch(values + 2 * lanes * levels);
+                    return load<Real>(values);
+                },
+                [=](Index n, VectorOf<Real> level) { store<Real>(to + (k + n) * 2 * lanes + first, level); });
+}
+
+/// The way back from `side_by_side`.
+template <class Real, class T>
+[[gnu::noinline]] void into_columns(T* columns, const Real* from, Index count, Index levels) {
+    constexpr Index lanes = lanes_of<Real>;
+    for (Index first = 0; first < count; first += lanes)
+        for (Index k = 0; k < levels; k += lanes)
+            transpose<Real>([=](Index n) { return load<Real>(from + (k + n) * 2 * lanes + first); },
+                            [=](Index n, VectorOf<Real> column) {
+                                if (first + n >= count) return;
+                                T* values = columns + (first + n) * levels + k;
+                                __builtin_prefetch(values + 2 * lanes * levels);
+                                if (k + lanes <= levels) return store<Real>(values, column);
+                                store_lanes<Real>(values, column, 0, levels - k);
+                            });
+}
+
+/// Where the neighbours of a vector of points lie in one slot, in ICON's blocks. In a grid that is numbered in rows,
+/// they mostly lie side by side: in one piece, or in two where a block or a row ends.
+template <class Real>
+class Window {
+public:
+    /// From ICON's table, for the lanes from `first` up to `end`. Gives the number of pieces, or 3 for more.
+    TORUSBENCH_FUNCTION int look_up(const int* indices, const int* blocks, Index block_size, Index first, Index end) {
+        low_ = indices[first] + blocks[first] * block_size - first;
+        high_ = indices[end - 1] + blocks[end - 1] * block_size - (end - 1);
+        bool is_scattered = false;
+        for (Index lane = 0; lane < lanes; ++lane) {
+            const Index own = first <= lane && lane < end ? indices[lane] + blocks[lane] * block_size - lane : low_;
+            is_scattered |= own != low_ && own != high_;
+            starts_[lane] = own;
+        }
+        mark_high_lanes();
+        return is_scattered ? 3 : low_ == high_ ? 1 : 2;
+    }
+
+    /// For consecutive neighbours from `index` in the block at `block`, of which lane `first` has the first.
+    TORUSBENCH_FUNCTION int follow(Index block, Index index, Index nproma, Index block_size, Index first, Index end) {
+        const Index split = first + nproma - index;
+        low_ = block + index - first;
+        high_ = split < end ? block + block_size - split : low_;
+        for (Index lane = 0; lane < lanes; ++lane) starts_[lane] = lane < split ? low_ : high_;
+        mark_high_lanes();
+        return split < end ? 2 : 1;
+    }
+
+    /// `level` is where that begins in the field's first block.
+    template <int pieces, class T>
+    TORUSBENCH_FUNCTION VectorOf<Real> on(const T* level) const {
+        if constexpr (pieces == 1) return load<Real>(level + low_);
+        if constexpr (pieces == 2) {
+            const VectorOf<Real> low = load<Real>(level + low_);
+            const VectorOf<Real> high = load<Real>(level + high_);
+            return is_high_ < 0 ? high : low;
+        }
+        return by_lane<Real>([&](int lane) __attribute__((always_inline)) { return level[at(lane)]; });
+    }
+
+    [[nodiscard]] TORUSBENCH_FUNCTION Index at(int lane) const { return starts_[lane] + lane; }
+    [[nodiscard]] TORUSBENCH_FUNCTION Index last() const { return high_; }
+
+private:
+    static constexpr Index lanes = lanes_of<Real>;
+    using Mask = decltype(VectorOf<Real>{} < VectorOf<Real>{});
+
+    TORUSBENCH_FUNCTION void mark_high_lanes() {
+        is_high_ = Mask{};
+        if (low_ == high_) return;
+        is_high_ = by_lane<Real>([&](int lane) __attribute__((always_inline)) {
+                       return static_cast<int>(starts_[lane] != low_);
+                   }) != 0;
+    }
+
+    Mask is_high_;
+    Index low_;
+    Index high_;
+    Index starts_[lanes]; ///< where each lane's vector would start
+};
 
 // With AVX-512 every unaligned vector spans two cache lines. Joining two aligned ones is quicker from Ice Lake on,
 // which VBMI2 tells from Skylake. Clang cannot shuffle by lanes that vary.

@@ -21,7 +21,7 @@ struct Storage {
     Arrangement arrangement = Arrangement::kfirst;
     PointOrder order = PointOrder::per_vertex;
     Index nproma = 1;
-    Index lanes = 1;           ///< of the vectors that ifirst points lie in
+    Index lanes = 1;           ///< of the vectors that points lie in
     Bytes narrowest_value = 8; ///< of the case's fields
 
     /// Fields with as many points get the same layout, whatever their type.
@@ -30,7 +30,8 @@ struct Storage {
         return blocked_layout(points, levels, arrangement == Arrangement::nproma ? nproma : 1);
     }
     [[nodiscard]] Layout coefficient_layout(Index points, Index count) const {
-        return lanes > 1 ? blocked_layout(points, count, lanes) : layout(points, count);
+        return lanes > 1 && arrangement == Arrangement::ifirst ? blocked_layout(points, count, lanes)
+                                                               : layout(points, count);
     }
 };
 

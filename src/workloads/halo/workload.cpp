@@ -97,6 +97,10 @@ harness::Planned plan_exchange(const Case& wanted, const machine::Job& job, mesh
     plan.details = domain->details();
     plan.parameters = wanted.parameters;
     plan.traffic.points = domain->halo_points(space.regions, 0, true) * problem.levels * std::ssize(shapes);
+    if (domain->has_absent_parts() && job.world.sum(static_cast<double>(plan.traffic.points)) == 0)
+        return harness::Refusal{
+            "all neighbours are absent, so there is no exchange to time. Launch several ranks, with --mode partition",
+            true};
     plan.traffic.read = plan.traffic.written = plan.traffic.points * bytes_of(type);
     if (const auto refusal = halo_refusal(plan.traffic.written)) return *refusal;
     plan.memory = Arena::bytes_for(shapes) + exchange_memory(plan.traffic.written, problem.levels);

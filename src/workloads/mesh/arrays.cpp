@@ -11,12 +11,6 @@ namespace {
 using language::Op;
 using language::Term;
 
-/// Whether what a kernel has by the slots of this table is sorted to fit its neighbours, and not in the grid's order.
-bool is_sorted_for(const Setup& setup, const Kernel& kernel, const mesh::Connectivity* table) {
-    return !setup.choice.has_lattice_slots && contains(kernel.formula.gathers, table) &&
-           !contains(kernel.formula.in_grid_order, table);
-}
-
 /// Fills one kernel's arrays for some points.
 class Filling {
 public:
@@ -28,7 +22,7 @@ public:
         std::vector<mesh::Links>& known = links_[&table];
         if (!known.empty()) return known;
         if (contains(kernel_.formula.gathers, &table))
-            return known = links_of_(table, !is_sorted_for(setup_, kernel_, &table));
+            return known = links_of_(table, !setup_.is_sorted_for(kernel_, &table));
         for (const Index id : batch_.ids) {
             const mesh::Neighbours row = setup_.domain->neighbours(table, id);
             mesh::Links& own = known.emplace_back();
@@ -119,7 +113,10 @@ void fill_per_level(const Setup& setup, const language::Formula& formula, std::s
 /// Writes a table's rows. Those of padding get the entries of the point before, which are in the cache anyway.
 class TableWriter {
 public:
-    explicit TableWriter(const FieldView& table) : table_(table), is_written_(table.layout.points) {}
+    /// With `continues`, the rows of indices in ICON's table count on, so that padding breaks no vector's neighbours
+    /// up.
+    TableWriter(const FieldView& table, bool continues)
+        : table_(table), is_written_(table.layout.points), continues_(continues) {}
 
     template <class Entry>
     void write(std::span<const Index> numbers, Entry entry) {
@@ -136,9 +133,13 @@ public:
         Index last = std::ranges::find(is_written_, true) - is_written_.begin();
         for (Index number = 0; number < table_.layout.points && last < table_.layout.points; ++number) {
             if (is_written_[number]) last = number;
-            for (Index column = 0; column < table_.layout.levels && last != number; ++column)
+            for (Index column = 0; column < table_.layout.levels && last != number; ++column) {
+                const Index at = table_.layout.offset(number, column);
                 std::copy_n(table_.as<std::byte>() + table_.layout.offset(last, column) * size, size,
-                            table_.as<std::byte>() + table_.layout.offset(number, column) * size);
+                            table_.as<std::byte>() + at * size);
+                if (continues_ && column % 2 == 0)
+                    table_.as<std::int32_t>()[at] += static_cast<std::int32_t>(std::clamp<Index>(number - last, 0, 16));
+            }
         }
     }
 
@@ -156,6 +157,7 @@ private:
 
     FieldView table_;
     std::vector<bool> is_written_;
+    bool continues_;
 };
 
 /// The tables of all kernels, which may share some.
@@ -166,7 +168,8 @@ public:
               const FieldView& table, const FieldView& other) {
         const Index nproma = setup.space.storage.nproma;
         const Index first = setup.choice.file == codegen::Language::fortran ? 1 : 0;
-        const auto write = [&](auto entry) { writer_of(table).write(batch.numbers, entry); };
+        const bool continues = setup.variant().arrangement == Arrangement::nproma && setup.variant().is_simd();
+        const auto write = [&](auto entry) { writer_of(table, continues).write(batch.numbers, entry); };
         const auto part = [&](Index number, bool is_index) {
             return first + (is_index ? number % nproma : number / nproma);
         };
@@ -189,7 +192,9 @@ public:
     }
 
 private:
-    TableWriter& writer_of(const FieldView& table) { return writers_.try_emplace(table.data, table).first->second; }
+    TableWriter& writer_of(const FieldView& table, bool continues = false) {
+        return writers_.try_emplace(table.data, table, continues).first->second;
+    }
 
     Index pattern_of(Index number, const mesh::Links& links, const FieldView& patterns) {
         if (std::ssize(patterns_) > patterns.layout.points) return 0;
@@ -257,13 +262,13 @@ Index Setup::vertices_per_batch(bool compact) const {
     return std::max(smallest, ceil_div(domain->owned()[Location::vertex], most_batches));
 }
 
-Numbering Setup::ring(Location location) const {
-    const Index width = space.block.ny > 0 ? std::min(space.block.ny, domain->longest_row()) : domain->longest_row();
-    const int kinds = kinds_of(location);
-    const Index row = (width + 2 * fusion.margin) * kinds;
-    constexpr Index apart = cache_line / sizeof(float); // so that threads share no line
-    return {fusion.margin * kinds, row, kinds, 1, kinds, round_up(fusion.rows[location] * row, apart),
-            fusion.rows[location]};
+Index Setup::row_length() const {
+    return space.block.ny > 0 ? std::min(space.block.ny, domain->longest_row()) : domain->longest_row();
+}
+
+bool Setup::is_sorted_for(const Kernel& kernel, const mesh::Connectivity* table) const {
+    return !choice.has_lattice_slots && contains(kernel.formula.gathers, table) &&
+           !contains(kernel.formula.in_grid_order, table);
 }
 
 Array Setup::field(std::size_t n) const {
@@ -287,18 +292,17 @@ Array Setup::array_of(Location location, const Kernel& kernel, const Argument& a
     using Kind = Argument::Kind;
     const mesh::Storage& storage = space.storage;
     const auto order_of = [&](const mesh::Connectivity* table) {
-        return is_sorted_for(*this, kernel, table) ? table->name : "";
+        return is_sorted_for(kernel, table) ? table->name : "";
     };
+    const Array none{"none", {ValueType::float64, kfirst_layout(0, 0)}, location};
     if (argument.kind == Kind::field) {
         const std::size_t n = argument.variable;
         Array array = field(n);
         if (const mesh::Connectivity* slots = variable(n).shape.slots)
             array.key += fmt::format(" slot {} {}", argument.slot, order_of(language::table_slot(*slots, 1).first));
-        if (!is_in_ring(n)) return array;
-        return {array.key + " ring",
-                {array.shape.type, kfirst_layout(space.threads * ring(array.location.value()).size, levels_of(n))},
-                {}};
+        return is_in_ring(n) ? none : array;
     }
+    if (argument.gather.ring > 0) return none;
 
     const ValueType type = argument.type(program->program, choice);
     const Index points = sizes[location];
@@ -332,6 +336,41 @@ Array Setup::array_of(Location location, const Kernel& kernel, const Argument& a
             location};
 }
 
+std::vector<Converted> Setup::converted() const {
+    std::vector<Converted> all;
+    if (!model) return all;
+    const auto add = [&](const Array& array, std::size_t region, bool is_output) {
+        const auto key_of = [](const Converted& any) { return any.own.key; };
+        if (!contains(all, array.key, key_of))
+            all.push_back({array,
+                           {"model " + array.key,
+                            {array.shape.type,
+                             model->storage.layout(model_sizes[array.location.value()], array.shape.layout.levels)},
+                            {}},
+                           {},
+                           is_output});
+        add_once(std::ranges::find(all, array.key, key_of)->regions, region);
+    };
+    for (std::size_t nest = 0; nest < nests().size(); ++nest)
+        for (const Kernel& kernel : (*kernels)[nest])
+            for (const Argument& argument : kernel.arguments) {
+                if (argument.kind != Argument::Kind::field) continue;
+                if (const Variable& input = variable(argument.variable);
+                    !input.is_computed() && input.shape.level && !input.is_constant)
+                    add(array_of(nests()[nest].location, kernel, argument),
+                        extents.of_field.contains(argument.variable) ? extents.of_field.at(argument.variable)
+                                                                     : extents.of_nest[nest],
+                        false);
+            }
+    // The model gets an output with the halo that it is exchanged for. The index space has the own points last.
+    for (const std::size_t output : program->program.with_role(language::Role::output)) {
+        const Array array = field(output);
+        add(array, extents.regions.size() + static_cast<std::size_t>(array.location.value()), true);
+        if (wanted.times_halo() && extents.exchanges_result(output)) add(array, extents.of_field.at(output), true);
+    }
+    return all;
+}
+
 std::vector<Array> Setup::arrays() const {
     std::vector<Array> all;
     std::set<std::string> keys;
@@ -345,6 +384,7 @@ std::vector<Array> Setup::arrays() const {
     for (const auto& [n, region] : extents.of_field)
         if (variable(n).shape.is_field() && !is_in_ring(n)) add(field(n));
     for (const std::size_t output : program->program.with_role(language::Role::output)) add(field(output));
+    for (const Converted& field : converted()) add(field.model);
     return all;
 }
 
@@ -382,12 +422,49 @@ Arrays::Arrays(const Setup& setup)
         for (const Kernel& kernel : (*setup.kernels)[nest]) fill_for_kernel(setup, *this, nest, kernel, tables);
     patterns_ = tables.finish();
     if (setup.domain->has_absent_parts()) fill_from_absent_ranks(setup, *this);
+    if (setup.model) set_up_conversions();
+}
+
+void Arrays::set_up_conversions() {
+    model_space_ = setup_.domain->index_space(setup_.model.value());
+    // Both spaces give a region's points in the same order.
+    const auto numbers_in = [&](const mesh::IndexSpace& space, const std::vector<std::size_t>& regions) {
+        std::vector<Index> numbers;
+        for (const std::size_t region : regions)
+            space.for_each_batch(region, setup_.vertices_per_batch(false), false,
+                                 [&](const mesh::Batch& batch, const auto&) {
+                                     std::ranges::copy(batch.numbers, std::back_inserter(numbers));
+                                 });
+        return numbers;
+    };
+    for (const auto& [own, model, regions, is_output] : setup_.converted()) {
+        const std::vector<Index> own_numbers = numbers_in(*space_, regions);
+        const std::vector<Index> model_numbers = numbers_in(*model_space_, regions);
+        std::vector<std::int32_t> numbers(round_up(model.shape.layout.points, model.shape.layout.block), -1);
+        for (std::size_t n = 0; n < own_numbers.size(); ++n)
+            numbers[model_numbers[n]] = static_cast<std::int32_t>(own_numbers[n]);
+        conversions_.push_back({(*this)[model], (*this)[own],
+                                std::make_shared<const std::vector<std::int32_t>>(std::move(numbers)), is_output,
+                                setup_.streams});
+        const FieldPoints from((*this)[own], own_numbers);
+        const FieldPoints to((*this)[model], model_numbers);
+        for (Index level = 0; level < model.shape.layout.levels && !is_output; ++level)
+            to.write(level, from.read(level));
+    }
+}
+
+const FieldView& Arrays::model_field(std::size_t variable) const {
+    return by_key_.at((model_space_ ? "model " : "") + setup_.field(variable).key);
 }
 
 void Arrays::poison_results() const {
     constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-    for (const auto& [key, view] : by_key_)
-        if (key.ends_with(" ring")) fill(view, {0, view.layout.points}, nan);
+    for (const Conversion& conversion : conversions_) {
+        const FieldView& target = conversion.to_model ? conversion.model : conversion.own;
+        for (Index point = 0; const Index number : *conversion.numbers)
+            if (const Index own = conversion.to_model ? point : number; ++point, number >= 0)
+                fill(target, {own, own + 1}, nan);
+    }
     for (std::size_t nest = 0; nest < setup_.nests().size(); ++nest)
         for (const language::Loop& loop : setup_.nests()[nest].loops)
             for (const std::size_t stored : loop.stores)

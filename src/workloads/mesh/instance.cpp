@@ -105,13 +105,23 @@ public:
         : host_(job, std::move(setup), std::move(functions)) {
         if (host_.setup.own) job.world.together([&] { try_own_kernel(); });
         std::vector<Step> steps;
+        if (host_.setup.model) steps.push_back(conversion("convert inputs", false));
         for (std::size_t stage = 0; stage < step_count(); ++stage) steps.push_back(step_of(stage, strategy));
+        if (host_.setup.model) steps.push_back(conversion("convert outputs", true));
         set_steps(std::move(steps), host_.setup.wanted.times_halo());
     }
 
-    void flush() override { machine::flush_from_caches(host_.arrays->arena().bytes()); }
+    void flush() override {
+        machine::flush_from_caches(host_.arrays->arena().bytes());
+        for (const auto& ring : rings_)
+            if (!ring->fields().empty()) machine::flush_from_caches(ring->bytes());
+    }
 
     void rewrite_inputs() override {
+        for (const Conversion& own : host_.arrays->conversions())
+            if (!own.to_model)
+                mesh::rewrite(own.model, mesh::shares_of(own.model.layout.points, host_.setup.space.threads));
+        if (host_.setup.model) return;
         for (const auto& [n, region] : host_.setup.extents.of_field)
             if (const Variable& own = host_.setup.variable(n); own.is_state())
                 mesh::rewrite(host_.arrays->field(n), host_.arrays->space().shares(own.shape.location.value()));
@@ -132,7 +142,7 @@ private:
 
     [[nodiscard]] Calls calls_on(std::size_t stage, const mesh::Portion& portion) const {
         const auto& [job, setup, functions, arrays, details, has_no_strides] = host_;
-        return setup.variant().is_fused ? fused_calls(setup, *arrays, functions, portion)
+        return setup.variant().is_fused ? fused_calls(setup, *arrays, functions, portion.kind, rings_)
                                         : stage_calls(setup, *arrays, functions, stage, portion, &FieldView::data);
     }
 
@@ -144,6 +154,14 @@ private:
     }
     [[nodiscard]] Work work_on(std::size_t stage, const mesh::Portion& portion) const {
         return work_of(calls_on(stage, portion));
+    }
+
+    [[nodiscard]] Step conversion(const char* name, bool to_model) const {
+        const int all = host_.setup.space.threads;
+        return {name, all, [&conversions = host_.arrays->conversions(), to_model, all](int thread) {
+                    for (const Conversion& own : conversions)
+                        if (own.to_model == to_model) own.run(even_share(own.blocks(), all, thread));
+                }};
     }
 
     /// Its very first calls are watched, since what they change may never change again.
@@ -183,6 +201,7 @@ private:
     }
 
     Host host_;
+    mutable std::vector<std::unique_ptr<Arena>> rings_; ///< of fused calls
 };
 
 /// The host's arrays are filled and checked as for any variant.

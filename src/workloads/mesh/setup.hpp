@@ -9,6 +9,7 @@
 #include "mesh/domain/domain.hpp"
 #include "mesh/files/field_reader.hpp"
 #include "workloads/gpu.hpp"
+#include "workloads/mesh/convert_kernel.hpp"
 #include "workloads/mesh/own_file.hpp"
 
 // The parts of a mesh workload. workload.cpp plans a case as a `Setup`, from which instance.cpp builds the rest.
@@ -80,14 +81,22 @@ struct Array {
     std::optional<Location> location; ///< if it goes by the index space
 };
 
-/// When all stages go through a block together, a row at a time.
+/// When all stages go through a strip together, a row at a time. These hold on a lattice, and roughly elsewhere.
 struct Fusion {
-    std::vector<Index> leads; ///< by nest: how many rows it is ahead of the last
-    ByLocation<Index> rows;   ///< that a ring keeps
-    Index margin = 0;         ///< of a ring's rows, on each side of the block
+    std::vector<Index> rows; ///< by nest: how many its rings keep
+    Index lead = 0;          ///< how many rows the first nest is ahead of the last
+    Index margin = 0;        ///< of a ring's rows, on each side of the strip
 };
 
 Fusion fusion_of(const MeshProgram& program, const language::Extents& extents);
+
+/// A field that a call converts from or to ICON's layout.
+struct Converted {
+    Array own;
+    Array model;
+    std::vector<std::size_t> regions;
+    bool is_output = false;
+};
 
 /// All that decides what an instance of a mesh workload holds and runs.
 struct Setup {
@@ -110,6 +119,9 @@ struct Setup {
     Bytes prefetch = 0;
     Index prefetch_rows = 0; ///< of the input of fused stages
     Counts sizes = {};       ///< they follow from the rest
+    /// Where the inputs and outputs live, if each call converts them.
+    std::optional<mesh::SpaceChoice> model = {};
+    Counts model_sizes = {};
 
     [[nodiscard]] const MeshVariant& variant() const { return *choice.variant; }
     [[nodiscard]] const std::vector<language::Nest>& nests() const { return program->schedule.nests; }
@@ -126,12 +138,16 @@ struct Setup {
     /// About how many go in a batch: few enough to need little memory beside the fields, or to stay in the cache.
     [[nodiscard]] Index vertices_per_batch(bool compact) const;
 
-    /// Of the rows that one thread keeps of a fused stage's results, for a block that starts at j = 0.
-    [[nodiscard]] Numbering ring(Location location) const;
+    /// Of a strip, in vertices.
+    [[nodiscard]] Index row_length() const;
+    /// Whether what a kernel has by the slots of this table is sorted to fit its neighbours, and not in the grid's
+    /// order.
+    [[nodiscard]] bool is_sorted_for(const Kernel& kernel, const mesh::Connectivity* table) const;
     /// A variable's whole field, which is never a ring.
     [[nodiscard]] Array field(std::size_t n) const;
-    /// It is empty if the kernel does not use it.
+    /// It is empty if the kernel does not use it, and for rings and the tables into them.
     [[nodiscard]] Array array_of(Location location, const Kernel& kernel, const Argument& argument) const;
+    [[nodiscard]] std::vector<Converted> converted() const;
     [[nodiscard]] std::vector<Array> arrays() const;
     [[nodiscard]] std::vector<FieldShape> shapes() const;
 };
@@ -144,6 +160,10 @@ public:
     [[nodiscard]] mesh::IndexSpace& space() const { return *space_; }
     [[nodiscard]] const FieldView& operator[](const Array& array) const { return by_key_.at(array.key); }
     [[nodiscard]] const FieldView& field(std::size_t variable) const { return (*this)[setup_.field(variable)]; }
+    // Where the model finds the outputs.
+    [[nodiscard]] const mesh::IndexSpace& model_space() const { return model_space_ ? *model_space_ : *space_; }
+    [[nodiscard]] const FieldView& model_field(std::size_t variable) const;
+    [[nodiscard]] const std::vector<Conversion>& conversions() const { return conversions_; }
     [[nodiscard]] const Arena& arena() const { return arena_; }
     /// Of a compressed table. Past the limit, the table is of no use.
     [[nodiscard]] Index patterns() const { return patterns_; }
@@ -152,8 +172,12 @@ public:
     void poison_results() const;
 
 private:
+    void set_up_conversions();
+
     const Setup& setup_;
     std::unique_ptr<mesh::IndexSpace> space_;
+    std::unique_ptr<mesh::IndexSpace> model_space_;
+    std::vector<Conversion> conversions_;
     Arena arena_;
     std::map<std::string, FieldView> by_key_;
     Index patterns_ = 0;
@@ -180,6 +204,7 @@ struct Call {
         kernel::Arguments arguments;
         std::vector<void*> arrays;
         std::size_t nest = 0;
+        std::vector<std::vector<std::int32_t>> tables = {}; ///< into rings, for just this call's points
     };
 
     kernel::Function* function;
@@ -201,11 +226,19 @@ using Calls = std::vector<std::vector<Call>>;
 /// Where kernels find an array.
 using Placement = std::function<void*(const FieldView&)>;
 
+/// The arguments of one loop, with all fields in the index space's numbering.
+Call::Bound bound_of(const Setup& setup, const Arrays& arrays, std::size_t nest, std::size_t loop,
+                     const Placement& place);
+std::shared_ptr<const Call::Bound> shared(Call::Bound bound);
+Call call_on(kernel::Function* function, std::shared_ptr<const Call::Bound> bound,
+             std::span<const mesh::StridedRun> runs);
+
 /// One stage, in cache blocks or for a GPU.
 Calls stage_calls(const Setup& setup, const Arrays& arrays, const Functions& functions, std::size_t stage,
                   const mesh::Portion& portion, const Placement& place);
-/// All stages for a portion of the outputs, so that the intermediates stay in the cache.
-Calls fused_calls(const Setup& setup, const Arrays& arrays, const Functions& functions, const mesh::Portion& portion);
+/// All stages for a portion of the outputs, so that the intermediates stay in the cache. It adds their rings.
+Calls fused_calls(const Setup& setup, const Arrays& arrays, const Functions& functions, mesh::Portion::Kind portion,
+                  std::vector<std::unique_ptr<Arena>>& rings);
 
 /// Those that compute a user's kernel's coefficients.
 Calls preparing_calls(const Setup& setup, const Arrays& arrays, const Functions& functions);

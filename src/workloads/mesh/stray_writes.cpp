@@ -76,9 +76,7 @@ struct Allowed {
             for (const Argument& argument : kernel.arguments) {
                 const std::string key = setup.array_of(setup.nests()[nest].location, kernel, argument).key;
                 labels[key] = label_of(setup.program->program, argument);
-                if (prepares ? argument.rows > 0
-                             : argument.kind == Argument::Kind::field && setup.is_in_ring(argument.variable))
-                    whole.insert(key);
+                if (prepares && argument.rows > 0) whole.insert(key);
             }
             if (prepares || !by_nest.contains(nest)) continue;
             for (const std::size_t stored : kernel.stores) {

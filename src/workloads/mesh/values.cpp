@@ -131,7 +131,7 @@ std::uint64_t digest_of_outputs(const Setup& setup, const Arrays& arrays) {
     std::uint64_t digest = 0;
     for (const std::size_t output : setup.program->program.with_role(Role::output)) {
         const auto add = [&](const mesh::Batch& batch, const mesh::IndexSpace::LinksOf&) {
-            const FieldPoints points(arrays.field(output), batch.numbers);
+            const FieldPoints points(arrays.model_field(output), batch.numbers);
             for (Index level = 0; level < setup.levels_of(output); ++level) {
                 const Seeded of_level = of_problem.branch(static_cast<Index>(output)).branch(level);
                 const std::vector<double> values = points.read(level);
@@ -139,8 +139,8 @@ std::uint64_t digest_of_outputs(const Setup& setup, const Arrays& arrays) {
                     digest += Seeded(of_level.bits(batch.ids[n]) ^ std::bit_cast<std::uint64_t>(values[n])).bits(0);
             }
         };
-        arrays.space().for_each_batch(arrays.space().own(setup.variable(output).shape.location.value()),
-                                      setup.vertices_per_batch(true), true, add);
+        arrays.model_space().for_each_batch(arrays.model_space().own(setup.variable(output).shape.location.value()),
+                                            setup.vertices_per_batch(true), true, add);
     }
     return digest + of_problem.bits(-1);
 }
@@ -346,7 +346,8 @@ harness::Verification verify_outputs(const Setup& setup, const Arrays& arrays) {
         const auto compare = [&](const mesh::Batch& batch, const mesh::IndexSpace::LinksOf&) {
             if (comparison.verification.mismatch) return;
             std::map<std::size_t, FieldPoints> computed;
-            for (const std::size_t output : outputs) computed.try_emplace(output, arrays.field(output), batch.numbers);
+            for (const std::size_t output : outputs)
+                computed.try_emplace(output, arrays.model_field(output), batch.numbers);
             interpret(program, outputs, batch.ids, surroundings, accuracy,
                       [&](std::size_t output, Index level, const Row& row) {
                           if (comparison.verification.mismatch) return;
@@ -369,7 +370,8 @@ harness::Verification verify_outputs(const Setup& setup, const Arrays& arrays) {
                       });
         };
         if (!outputs.empty())
-            arrays.space().for_each_batch(arrays.space().own(location), setup.vertices_per_batch(true), true, compare);
+            arrays.model_space().for_each_batch(arrays.model_space().own(location), setup.vertices_per_batch(true),
+                                                true, compare);
     }
     harness::Verification verification = counted_once(comparison.verification, setup.domain->is_original());
     if (!verification.mismatch) passed.emplace(digest, verification);
@@ -401,7 +403,7 @@ void write_field_file(const machine::Communicator& ranks, const std::string& pat
     const auto write_output = [&](const mesh::PutValues& put, std::size_t in_file, std::size_t output) {
         const Location location = setup.variable(output).shape.location.value();
         const auto write = [&](const mesh::Batch& batch, const mesh::IndexSpace::LinksOf&) {
-            const FieldPoints points(arrays.field(output), batch.numbers);
+            const FieldPoints points(arrays.model_field(output), batch.numbers);
             const auto write_level = [&](std::size_t, Index level, const Row& row) {
                 std::vector<double> values = computed_values(setup.variable(output), points, level);
                 for (std::size_t n = 0; n < row.lacks.size(); ++n)
@@ -412,7 +414,8 @@ void write_field_file(const machine::Communicator& ranks, const std::string& pat
                 return visit_presence(program, domain, setup.levels(), {&output, 1}, batch.ids, write_level);
             for (Index level = 0; level < setup.levels_of(output); ++level) write_level(output, level, {});
         };
-        arrays.space().for_each_batch(arrays.space().own(location), setup.vertices_per_batch(false), false, write);
+        arrays.model_space().for_each_batch(arrays.model_space().own(location), setup.vertices_per_batch(false), false,
+                                            write);
         const std::vector<Index>& skipped = setup.presence->skipped[location];
         for (Index level = 0; level < setup.levels_of(output); ++level)
             put(in_file, level, skipped, std::vector(skipped.size(), mesh::netcdf_fill_value));

@@ -44,14 +44,19 @@ std::vector<Parameter> gpu_parameters(bool has_loop) {
 
 std::vector<Parameter> parameters_of(const MeshVariant& variant, const MeshProgram& program) {
     std::vector<Parameter> all;
-    if (variant.is_simd())
-        all = {stores_parameter(), prefetch_parameter(), block_parameter('x', {1, 2, 4, 8, 16, 32, 64, 0}),
-               block_parameter('y', {16, 32, 64, 128, 256, 512, 1024, 0})};
+    const bool in_blocks = variant.arrangement == Arrangement::nproma;
+    if (in_blocks) all = {nproma_parameter()};
+    if (in_blocks && variant.access == Access::table && !variant.is_simd())
+        all.push_back(switch_parameter("loop_exchange", "1 puts the level loop innermost", 1));
+    if (variant.is_simd()) all.insert(all.end(), {stores_parameter(), prefetch_parameter()});
+    if (variant.is_simd() && !in_blocks)
+        all.insert(all.end(), {block_parameter('x', {1, 2, 4, 8, 16, 32, 64, 0}),
+                               block_parameter('y', {16, 32, 64, 128, 256, 512, 1024, 0})});
     if (variant.is_fused) all.push_back(prefetch_rows_parameter());
     if (variant.is_on_gpu()) all = gpu_parameters(variant.traversal == Traversal::gpu_kloop);
-    if (variant.arrangement == Arrangement::nproma)
-        all = {nproma_parameter(), switch_parameter("loop_exchange", "1 puts the level loop innermost", 1)};
-    if (variant.access == Access::table || variant.access == Access::gtfn) all.push_back(order_parameter());
+    const bool needs_rows = variant.is_fused || (in_blocks && !variant.is_icons() && !variant.is_simd());
+    if ((variant.access == Access::table || variant.access == Access::gtfn) && !needs_rows)
+        all.push_back(order_parameter());
     if (variant.access == Access::table && variant.traversal == Traversal::plain && program.has_studies) {
         all.push_back(with_trials({"index_bits", "the size of a table's entries", Index{32}, {"32", "64"}}, {32, 64}));
         all.push_back(
@@ -63,12 +68,17 @@ std::vector<Parameter> parameters_of(const MeshVariant& variant, const MeshProgr
     if (variant.access != Access::periodic && !variant.is_on_gpu() && !variant.is_fused)
         all.push_back(
             integer_parameter(recompute_parameter, "1 exchanges one deeper halo, and computes into it", 0, 0, 1));
+    if (!in_blocks && !variant.is_on_gpu() && !variant.is_study())
+        all.insert(all.end(),
+                   {integer_parameter("convert", "1 converts from and to ICON's layout in each call", 0, 0, 1),
+                    integer_parameter("convert_nproma", "the points per block of that layout", 16, 1, Index{1} << 24)});
     return all;
 }
 
 Lineage lineage_of(const MeshVariant& variant) {
     if (*variant.parent != '\0')
-        return {variant.access == Access::table ? "" : variant.parent, variant.parent, variant.change};
+        return {variant.access == Access::table && !variant.is_fused ? "" : variant.parent, variant.parent,
+                variant.change};
     if (variant.is_on_gpu()) return {"", "", "", "the naive kernel"};
     return {"", "", "", "ICON today", "for data that is already in its layout"};
 }
@@ -76,6 +86,11 @@ Lineage lineage_of(const MeshVariant& variant) {
 std::optional<std::string> why_no_gtfn() {
     if (kernel::has_gtfn()) return std::nullopt;
     return "this build found no GridTools; docs/building.md says how to add it";
+}
+
+PointOrder usual_order(const MeshVariant& variant, bool has_tiles) {
+    const bool is_renumbered = variant.arrangement == Arrangement::nproma && !variant.is_icons();
+    return is_renumbered ? PointOrder::per_orientation : mesh::usual_order(variant.arrangement, has_tiles);
 }
 
 bool is_set_to(const Case& wanted, const std::string& name, const Value& value) {
@@ -152,15 +167,20 @@ Bytes intermediate_bytes(const Setup& setup, bool per_vertex_of_a_ring = false) 
         for (const language::Loop& loop : nest.loops)
             for (const std::size_t n : loop.stores) {
                 if (!setup.is_in_ring(n) && setup.variable(n).role == language::Role::output) continue;
-                const Index points = per_vertex_of_a_ring  ? setup.fusion.rows[nest.location] * kinds_of(nest.location)
-                                     : setup.is_in_ring(n) ? setup.space.threads * setup.ring(nest.location).size
-                                                           : setup.domain->owned()[nest.location];
+                const Index width =
+                    per_vertex_of_a_ring ? 1 : setup.space.threads * (setup.row_length() + 2 * setup.fusion.margin);
+                const Index points =
+                    setup.is_in_ring(n) ? setup.fusion.rows[setup.program->nest_of[n]] * kinds_of(nest.location) * width
+                                        : setup.domain->owned()[nest.location];
                 by_key[setup.field(n).key] =
                     points * setup.levels_of(n) * bytes_of(setup.variable(n).type(setup.types()));
             }
     for (const std::size_t output : setup.program->program.with_role(language::Role::output))
         if (!setup.is_in_ring(output)) by_key.erase(setup.field(output).key);
     Bytes bytes = 0;
+    for (const Converted& field : per_vertex_of_a_ring ? std::vector<Converted>{} : setup.converted())
+        bytes += setup.domain->owned()[field.own.location.value()] * field.own.shape.layout.levels *
+                 bytes_of(field.own.shape.type);
     for (const auto& array : by_key) bytes += array.second;
     return bytes;
 }
@@ -212,6 +232,7 @@ void describe_blocks(const machine::Job& job, const Setup& setup, harness::Plan&
 std::optional<harness::Refusal> choose_tuning(const machine::Job& job, Setup& setup, harness::Plan& plan) {
     const Case& wanted = setup.wanted;
     const bool ifirst = setup.variant().arrangement == Arrangement::ifirst;
+    const bool in_blocks = setup.variant().arrangement == Arrangement::nproma;
     const bool is_fused = setup.variant().is_fused;
     const Bytes footprint = plan.traffic.bytes() + intermediate_bytes(setup);
     const auto largest =
@@ -224,7 +245,9 @@ std::optional<harness::Refusal> choose_tuning(const machine::Job& job, Setup& se
         ifirst ? from_memory : some_from_memory(job, wanted.problem, static_cast<Bytes>(largest[0]));
     const auto stores = choose_stores(wanted, from_memory);
     if (const auto* refusal = std::get_if<harness::Refusal>(&stores)) return *refusal;
-    setup.streams = std::get<machine::Stores>(stores) == machine::Stores::streaming;
+    // Blocks that do not end with a cache line would have it written in parts.
+    setup.streams = std::get<machine::Stores>(stores) == machine::Stores::streaming &&
+                    (!in_blocks || setup.space.storage.nproma * setup.space.storage.narrowest_value % cache_line == 0);
     // ifirst reads a dozen streams at once and kfirst three, so that each looks less far ahead.
     setup.prefetch = wanted.integer_or("prefetch", !prefetches || is_fused ? 0 : ifirst ? 384 : far_prefetch);
     if (is_fused)
@@ -232,26 +255,29 @@ std::optional<harness::Refusal> choose_tuning(const machine::Job& job, Setup& se
 
     // kfirst keeps three rows of columns in the L2, and ifirst the coefficients of about 1,000 vertices.
     mesh::SpaceChoice& space = setup.space;
-    space.block.ny = wanted.integer_or("block_y", ifirst ? 512 : kfirst_row(setup, job, longest_row));
-    const Index row = space.block.ny > 0 ? std::min(space.block.ny, longest_row) : longest_row;
-    space.block.nx = wanted.integer_or("block_x", ifirst ? std::max<Index>(1, 1024 / row) : 0);
-    space.has_runs = space.storage.order == mesh::usual_order(space.storage.arrangement, true);
-    if (ifirst) space.granule = space.storage.lanes = kernel::generated_vector_bytes() / bytes_of(setup.types().wp);
+    if (!in_blocks) {
+        space.block.ny = wanted.integer_or("block_y", ifirst ? 512 : kfirst_row(setup, job, longest_row));
+        const Index row = space.block.ny > 0 ? std::min(space.block.ny, longest_row) : longest_row;
+        space.block.nx = wanted.integer_or("block_x", ifirst ? std::max<Index>(1, 1024 / row) : 0);
+        plan.parameters["block_x"] = space.block.nx;
+        plan.parameters["block_y"] = space.block.ny;
+        describe_blocks(job, setup, plan);
+    }
+    space.has_runs = space.storage.order == usual_order(setup.variant(), true);
+    if (ifirst || in_blocks)
+        space.granule = space.storage.lanes = kernel::generated_vector_bytes() / bytes_of(setup.types().wp);
     // One kernel streams a whole line.
     for (const language::Nest& nest : setup.nests())
         for (const language::Loop& loop : nest.loops)
             for (const std::size_t stored : loop.stores)
-                if (ifirst && setup.streams)
+                if ((ifirst || in_blocks) && setup.streams)
                     space.granule =
                         std::max(space.granule, cache_line / bytes_of(setup.variable(stored).type(setup.types())));
 
-    plan.parameters["stores"] = name_of(std::get<machine::Stores>(stores));
+    plan.parameters["stores"] = name_of(setup.streams ? machine::Stores::streaming : machine::Stores::normal);
     plan.parameters["prefetch"] = setup.prefetch;
-    plan.parameters["block_x"] = space.block.nx;
-    plan.parameters["block_y"] = space.block.ny;
     if (setup.streams) plan.moves.push_back(Move::streaming_store);
     if (setup.prefetch > 0 || setup.prefetch_rows > 0) plan.moves.push_back(Move::prefetched_load);
-    describe_blocks(job, setup, plan);
     return std::nullopt;
 }
 
@@ -263,6 +289,11 @@ std::optional<harness::Refusal> measure_memory(const Setup& setup, harness::Plan
                   (setup.domain->tile() ? 0 : mesh::memory_of_part(setup.domain->owned()[Location::vertex])) +
                   (setup.vertices_per_batch(false) + columns * setup.vertices_per_batch(true)) *
                       std::ssize(setup.nests()) * per_loop_and_vertex_of_a_batch;
+    // Set-up holds a fused variant's neighbours, and its rings are larger at a strip's start.
+    constexpr Bytes per_fused_point = 64;
+    for (const language::Nest& nest : setup.nests())
+        if (setup.variant().is_fused) plan.memory += per_fused_point * setup.sizes[nest.location];
+    if (setup.variant().is_fused) plan.memory += 3 * intermediate_bytes(setup);
     Bytes largest_halo = 0;
     for (const auto* by_stage : {&setup.extents.before, &setup.extents.after})
         for (const auto& needs : *by_stage)
@@ -288,7 +319,8 @@ std::optional<harness::Refusal> measure_memory(const Setup& setup, harness::Plan
             }
     const bool is_fortran = setup.choice.file == codegen::Language::fortran;
     if (is_fortran) largest_entry = 2 * setup.sizes[Location::edge]; // with any padding
-    const bool has_32_bits = setup.variant().is_on_gpu() || is_fortran ||
+    if (setup.model || setup.variant().is_fused) largest_entry = std::max(largest_entry, setup.sizes[Location::edge]);
+    const bool has_32_bits = setup.variant().is_on_gpu() || is_fortran || setup.model || setup.variant().is_fused ||
                              (!setup.variant().needs_lattice() && !setup.choice.has_long_indices);
     if (has_32_bits && largest_entry > limits::table_entries)
         return harness::Refusal{fmt::format(
@@ -371,6 +403,11 @@ public:
         plan.traffic = traffic_of(*program, wanted.problem, setup.computed(), setup.presence.get());
         if (job.world.sum(static_cast<double>(plan.traffic.points)) == 0) {
             const Variable& first = setup.variable(program->program.with_role(language::Role::output).front());
+            if (const Location location = first.shape.location.value();
+                job.world.sum(static_cast<double>(setup.domain->owned()[location])) == 0)
+                return harness::Refusal{
+                    fmt::format("the parts that were launched own no {}. Use fewer --job-ranks", name_of(location)),
+                    true};
             return harness::Refusal{
                 fmt::format("on {} with {}, each point of '{}' ({}:{}) needs a neighbour or a level that is missing. "
                             "`where` spares a branch only by a condition on k, levels, params and has",
@@ -381,6 +418,13 @@ public:
         plan.parameters = wanted.parameters;
         plan.parameters["order"] =
             mesh::name_of(setup.space.storage.order); // of strides too, whose baseline must have the same
+        if (is_set_to(wanted, "convert", Index{1})) {
+            const PointOrder order = mesh::usual_order(Arrangement::nproma, setup.domain->has_tiles());
+            setup.model = {.regions = setup.space.regions,
+                           .storage = {Arrangement::nproma, order, wanted.integer("convert_nproma")},
+                           .skipped = setup.space.skipped};
+            setup.model_sizes = setup.domain->sizes(*setup.model);
+        }
         if (const auto refusal = variant.is_simd() ? choose_tuning(job, setup, plan) : std::nullopt) return *refusal;
         setup.sizes = setup.domain->sizes(setup.space);
         const gpu::Device* device = std::get<GpuChoice>(gpu).device.get();
@@ -419,8 +463,7 @@ private:
     Setup setup_of(const MeshVariant& variant, const Case& wanted, const machine::Job& job,
                    const std::shared_ptr<const OwnKernel>& own) {
         const Problem& problem = wanted.problem;
-        const PointOrder order =
-            order_in(wanted).value_or(mesh::usual_order(variant.arrangement, domain_of(problem, job)->has_tiles()));
+        const PointOrder order = order_in(wanted).value_or(usual_order(variant, domain_of(problem, job)->has_tiles()));
         const auto domain = domain_of(problem, job, !has_rows(order));
         const codegen::KernelChoice choice{&variant,
                                            problem.precision,
@@ -496,7 +539,11 @@ private:
         const auto any = [](const auto& by_stage) { return !std::ranges::all_of(by_stage, std::ranges::empty); };
         plan.communicates = plan.consumes_input =
             setup.wanted.times_halo() && (any(setup.extents.before) || any(setup.extents.after));
-        plan.has_phases = setup.wanted.times_halo() ||
+        if (device == nullptr && !(setup.variant().is_icons() && !setup.own))
+            plan.details["way"] = setup.model                                          ? convert_layout
+                                  : setup.variant().arrangement == Arrangement::nproma ? keep_layout
+                                                                                       : change_layout;
+        plan.has_phases = setup.wanted.times_halo() || setup.model ||
                           (program->schedule.stages.size() > 1 && !setup.variant().is_fused && device == nullptr);
         plan.overlaps = setup.overlaps();
         if (!program->is_built_in) {
@@ -594,7 +641,10 @@ harness::Workload mesh_workload(codegen::MeshProgram program, const std::string&
     for (const MeshVariant& variant : codegen::mesh_variants) {
         if (!own.suits(variant)) continue;
         const auto is_main = [&](Access with_strides) {
-            return !variant.is_on_gpu() && (variant.access == Access::table || variant.access == with_strides);
+            const bool is_minor =
+                variant.arrangement == Arrangement::nproma && variant.has_strides() && !variant.is_simd();
+            return !variant.is_on_gpu() && !is_minor &&
+                   (variant.access == Access::table || variant.access == with_strides);
         };
         workload.variants.push_back({variant.name, variant.summary, lineage_of(variant), parameters_of(variant, own),
                                      [planner, &variant](const Case& wanted, const machine::Job& job) {
@@ -605,6 +655,9 @@ harness::Workload mesh_workload(codegen::MeshProgram program, const std::string&
                                      : variant.access == Access::gtfn ? why_no_gtfn
                                                                       : nullptr,
                                      variant.is_on_gpu()});
+        if (variant.arrangement == Arrangement::kfirst && variant.is_simd() && variant.has_strides() &&
+            !variant.is_fused)
+            workload.variants.back().also_main_with = {{"convert", Index{1}}};
     }
     workload.is_on_lattice = [planner](const Problem& problem, const machine::Job& job) {
         return planner->domain_of(problem, job)->has_tiles();

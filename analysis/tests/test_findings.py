@@ -146,3 +146,24 @@ def test_partitions_are_problems_of_their_own_and_earlier_results_have_the_defau
     cases = pool(read_launches([result(run(), old), result(run(started="2"), new, *others)]))
     assert [len(own.launches) for own in cases] == [2, 1, 1]
     assert "partition icon, cut for 64 ranks" in Naming(cases).title(cases[2].problem)
+
+
+def test_each_way_to_change_icon_has_its_best_gain(result):
+    def own(variant, ns, way, **more):
+        return case(variant, ns, details={"way": way}, **more)
+
+    icon, *others = compared(
+        case("icon", 12),
+        own("rows", 10, "keep-layout", change="renumbering"),
+        own("tuned", 6, "keep-layout"),
+        own("converted", 8, "convert"),
+        own("plain", 4, "change-layout"),
+        own("best", 3, "change-layout"),
+    )
+    for other in others:
+        other["versus_production"] = against(other, icon) | {"stands_for": "ICON today", "proviso": None}
+    text = findings_in(result(run(), icon, *others))
+    assert "Keeping ICON's layout is at best faster, 2.00x (1.96-2.04), against ICON today, with tuned." in text
+    assert "Renumbering the grid alone is faster, 1.20x" in text
+    assert "Converting around the kernel is at best faster, 1.50x" in text
+    assert "Changing the model's layout is at best faster, 4.00x" in text

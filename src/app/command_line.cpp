@@ -91,8 +91,8 @@ CommandLine parse_command_line(const Names& arguments) {
     info->add_option("GRID", line.grid, "torus:NXxNY, plane:NXxNY, sphere:RnBk or an ICON grid file")->required();
     info->add_flag("--json", line.json, "as JSON")->ignore_case();
     add_options(*info, to_survey, line.options);
-    CLI::App* write = command(*grid, "export", Command::grid_export, "write a generated grid as an ICON grid file");
-    write->add_option("GRID", line.grid, "torus:NXxNY, plane:NXxNY, sphere:RnBk or an ICON torus file")->required();
+    CLI::App* write = command(*grid, "export", Command::grid_export, "write an ICON grid file, or renumber one");
+    write->add_option("GRID", line.grid, "torus:NXxNY, plane:NXxNY, sphere:RnBk or an ICON grid file")->required();
     write->add_option("FILE", line.file, "the file to write")->required();
     add_options(*write, to_export, line.options);
 

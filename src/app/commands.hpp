@@ -35,6 +35,6 @@ void simulate_command(const machine::Communicator& world, const machine::Node& n
                       const Options& options, const Names& arguments);
 void machine_command(const machine::Job& job, const Options& options, const Names& arguments);
 void grid_info_command(const machine::Communicator& world, const CommandLine& line, const Options& options);
-void grid_export_command(const machine::Communicator& world, const CommandLine& line, bool overwrite);
+void grid_export_command(const machine::Communicator& world, const CommandLine& line, const Options& options);
 
 } // namespace torusbench::app

@@ -35,44 +35,52 @@ void export_surface(const machine::Communicator& world, const GridChoice& grid, 
 
 std::string wrote(Index edges, const std::string& path) { return fmt::format("Wrote {} edges to {}\n", edges, path); }
 
+/// Gives rank 0 what to say. Only that has `file`.
+std::string export_generated(const machine::Communicator& world, const GridChoice& grid,
+                             const std::optional<mesh::GridFile>& file, const std::string& path) {
+    if (is_surface(grid)) {
+        export_surface(world, grid, path);
+        return wrote(mesh::summarise(grid).edges, path);
+    }
+    mesh::Lattice lattice;
+    bool differs = false;
+    world.on_root([&] {
+        lattice = file ? file->lattice_map.value().lattice : mesh::icon_torus(grid.extent);
+        for (Index edge = 0; file && edge < lattice.count(Location::edge) && !differs; ++edge)
+            differs = file->tables.neighbours(mesh::e2c2v, edge) != mesh::neighbours_on(lattice, mesh::e2c2v, edge);
+    });
+    mesh::export_grid(world, world.of_root(lattice), path);
+    return wrote(lattice.count(Location::edge), path) +
+           (differs ? "It has ICON's own numbering, so field files for the source do not fit it.\n" : "");
+}
+
 } // namespace
 
-void grid_export_command(const machine::Communicator& world, const CommandLine& line, bool overwrite) {
+void grid_export_command(const machine::Communicator& world, const CommandLine& line, const Options& options) {
     GridChoice grid;
     world.together([&] {
         grid = mesh::parse_grid(line.grid);
         if (line.file.empty()) throw bad_input("grid export needs the name of a file to write");
-        if (world.is_root()) check_outputs({line.file}, {grid.path}, overwrite);
+        if (world.is_root()) check_outputs({line.file}, {grid.path}, options.overwrite);
     });
     const machine::Activity activity(world, "exporting " + line.grid);
-    if (is_surface(grid)) {
-        export_surface(world, grid, line.file);
-        return world.on_root([&] { results::print(wrote(mesh::summarise(grid).edges, line.file)); });
-    }
-    std::vector<mesh::Lattice> lattice(1);
-    bool renumbered = false;
+    std::optional<mesh::GridFile> file;
     world.on_root([&] {
-        if (grid.kind != GridChoice::Kind::file) {
-            lattice = {mesh::icon_torus(grid.extent)};
-            return;
-        }
-        const mesh::GridFile file = mesh::read_grid_file(grid.path);
-        if (!file.lattice_map)
-            throw bad_input(
-                "grid file '{}' is no regular torus, so its geometry cannot be generated. It works with --grid as "
-                "it is",
-                grid.path);
-        const mesh::LatticeMap& map = *file.lattice_map;
-        lattice = {map.lattice};
-        for (Index edge = 0; edge < map.lattice.count(Location::edge) && !renumbered; ++edge)
-            renumbered =
-                file.tables.neighbours(mesh::e2c2v, edge) != mesh::neighbours_on(map.lattice, mesh::e2c2v, edge);
+        if (grid.kind == GridChoice::Kind::file) file = mesh::read_grid_file(grid.path);
     });
-    world.broadcast(lattice);
-    mesh::export_grid(world, lattice.front(), line.file);
+    // Only a lattice can be generated anew.
+    const bool copies = world.of_root(file && (options.renumber || !file->lattice_map));
+    const std::string report = copies ? "" : export_generated(world, grid, file, line.file);
     world.on_root([&] {
-        results::print(wrote(lattice.front().count(Location::edge), line.file));
-        if (renumbered) results::print("It has ICON's own numbering, so field files for the source do not fit it.\n");
+        if (!copies && !options.renumber) return results::print(report);
+        if (!copies) file = mesh::read_grid_file(line.file);
+        mesh::export_renumbered(copies ? grid.path : line.file, file.value().tables, line.file);
+        results::print(
+            wrote(file->tables.count(Location::edge), line.file) +
+            results::wrapped(
+                "Its points are numbered in rows. Data and nests for the source do not fit it until they are "
+                "reordered too, by its original_cell_index, original_edge_index and original_vertex_index.",
+                0));
     });
 }
 

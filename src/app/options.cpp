@@ -169,6 +169,8 @@ constexpr auto option_table = std::to_array<Option>({
     {"csv", Takes::one, "FILE", "also write a row per case", nullptr, to_run, as_text<&Options::csv>, decides_nothing},
     {"overwrite", Takes::nothing, "", "replace output files that exist", nullptr, to_run | to_export,
      as_flag<&Options::overwrite>, decides_nothing},
+    {"renumber", Takes::nothing, "", "number the points in rows, as the tuned nproma variants have them", nullptr,
+     to_export, as_flag<&Options::renumber>},
     {"resume", Takes::nothing, "", "measure only the cases that the --output file lacks", nullptr, to_measure,
      as_flag<&Options::resume>, decides_nothing},
     {"config", Takes::one, "FILE", "a TOML study file of these options; the command line overrides it", nullptr, to_run,

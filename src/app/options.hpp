@@ -48,6 +48,7 @@ struct Options {
     std::string csv;
     std::string config;
     bool overwrite = false;
+    bool renumber = false;
     bool resume = false;
     bool dry_run = false;
     harness::MachineChoice machine;

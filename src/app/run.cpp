@@ -29,7 +29,7 @@ void run_command(const machine::Communicator& world, const machine::Node& node, 
     Options options;
     world.together([&] { options = read_options(line.options); });
     if (line.command == Command::grid_info) return grid_info_command(world, line, options);
-    if (line.command == Command::grid_export) return grid_export_command(world, line, options.overwrite);
+    if (line.command == Command::grid_export) return grid_export_command(world, line, options);
     if (line.command == Command::simulate) return simulate_command(world, node, strategies, options, arguments);
     const machine::Job job(world, node, options.threads);
     if (line.command == Command::machine) return machine_command(job, options, arguments);

@@ -3,6 +3,7 @@
 #include "base/index.hpp"
 #include "base/limits.hpp"
 #include "base/seeded.hpp"
+#include "codegen/composition.hpp"
 
 #include <sstream>
 
@@ -19,6 +20,14 @@ constexpr auto stencil_files = std::to_array<BuiltInText>({
 constexpr auto prelude_files = std::to_array<BuiltInText>({
 #include "prelude.inc"
 });
+
+language::FormulaChoice formula_choice_for(const KernelChoice& choice) {
+    using language::SlotOrder;
+    const SlotOrder slots = choice.has_grid_slots()         ? SlotOrder::of_grid
+                            : choice.variant->sorts_slots() ? SlotOrder::fixed
+                                                            : SlotOrder::any;
+    return {choice.gaps, slots, choice.precision, choice.variant->is_simd()};
+}
 
 } // namespace
 
@@ -108,6 +117,14 @@ std::vector<Argument> tables_of(const KernelChoice& choice, const Gather& gather
         for (const Argument::Kind kind : kinds) tables.push_back({.kind = kind, .gather = gather});
         return tables;
     };
+    if (choice.chases(*gather.connectivity)) {
+        const auto [to_cells, onward] = mesh::chain_of(*gather.connectivity).value();
+        std::vector<Argument> tables = choice.has_e2ecv ? all({e2ecv}) : all({});
+        for (const mesh::Connectivity* own : {to_cells, onward}) add_once(tables, {.kind = table, .gather = {own}});
+        // The cells do not say which end of an edge comes first.
+        if (gather.connectivity == &mesh::e2c2v) tables.push_back({.kind = table, .gather = {&mesh::e2v}});
+        return tables;
+    }
     return choice.is_as_in_icon()                         ? all({index, block})
            : choice.variant->access == Access::compressed ? all({table, patterns})
            : choice.has_e2ecv                             ? all({table, e2ecv})
@@ -124,14 +141,11 @@ std::vector<Argument> arrays_of_presets(const language::Formula& formula, std::s
 }
 
 Kernel::Kernel(const MeshProgram& program, const language::Loop& loop, const KernelChoice& choice)
-    : stores(loop.stores) {
-    using language::SlotOrder;
-    const MeshVariant& variant = *choice.variant;
-    const SlotOrder slots = choice.has_lattice_slots ? SlotOrder::of_grid
-                            : variant.sorts_slots()  ? SlotOrder::fixed
-                                                     : SlotOrder::any;
-    formula = formula_of(program.program, loop, {choice.gaps, slots, choice.precision, variant.is_simd()});
+    : Kernel(program, loop, choice, formula_of(program.program, loop, formula_choice_for(choice))) {}
 
+Kernel::Kernel(const MeshProgram& program, const language::Loop& loop, const KernelChoice& choice,
+               language::Formula own_formula)
+    : formula(std::move(own_formula)), stores(loop.stores) {
     for (const int n : formula.computed) {
         const language::Term& term = formula.terms[n];
         if (!term.is_load()) continue;
@@ -139,11 +153,29 @@ Kernel::Kernel(const MeshProgram& program, const language::Loop& loop, const Ker
         if (term.read.through != nullptr) add_once(gathers, gather_of(program, choice, term.read));
     }
     for (const std::size_t stored : stores) add_once(arguments, {Argument::Kind::field, stored});
-    for (const Gather& gather : gathers) std::ranges::copy(tables_of(choice, gather), std::back_inserter(arguments));
+    for (const Gather& gather : gathers)
+        for (const Argument& table : tables_of(choice, gather)) add_once(arguments, table);
     std::ranges::copy(arrays_of_presets(formula, 0), std::back_inserter(arguments));
 
     if (choice.has_tables() || gathers.empty()) sources[0] = traverse(program, loop, choice, *this, false);
-    if (variant.has_strides()) sources[1] = traverse(program, loop, choice, *this, !gathers.empty());
+    if (choice.variant->has_strides()) sources[1] = traverse(program, loop, choice, *this, !gathers.empty());
+}
+
+Kernels kernels_of(const MeshProgram& program, const KernelChoice& choice) {
+    const auto& nests = program.schedule.nests;
+    const std::vector<bool> is_composed =
+        choice.tables == Tables::composed ? composable_nests(program, choice.gaps) : std::vector<bool>(nests.size());
+    Kernels all(nests.size());
+    for (std::size_t nest = 0; nest < nests.size(); ++nest) {
+        if (is_composed[nest]) continue;
+        for (const language::Loop& loop : nests[nest].loops) {
+            const auto composition = composition_of(program, loop, choice.gaps, is_composed);
+            all[nest].push_back(composition ? Kernel(program, loop, choice, composition->formula)
+                                            : Kernel(program, loop, choice));
+            all[nest].back().composition = composition;
+        }
+    }
+    return all;
 }
 
 std::string gtfn_includes() {

@@ -3,6 +3,8 @@
 #include "codegen/variants.hpp"
 #include "language/schedule.hpp"
 
+#include <memory>
+
 namespace torusbench::codegen {
 
 /// A mesh program that is ready for any variant.
@@ -40,6 +42,13 @@ std::string prelude(std::string_view name);
 
 enum class Language { cxx, fortran };
 
+/// What a kernel looks its neighbours up in.
+enum class Tables {
+    stored,  ///< a table for each connectivity that the program names
+    chased,  ///< for a derived one, the shorter tables that it comes from
+    composed ///< one table for two linear stages
+};
+
 /// All that decides a loop's code.
 struct KernelChoice {
     const MeshVariant* variant = nullptr;
@@ -51,12 +60,18 @@ struct KernelChoice {
     bool has_e2ecv = false;            ///< the slots' coefficients are found through a table too
     std::optional<Language> file = {}; ///< of the kernel file that it is in, if any
     bool is_listed = false;            ///< on a lattice too, where strides then miss some points
+    Tables tables = Tables::stored;
 
     [[nodiscard]] RealTypes types() const;
     [[nodiscard]] bool has_tables() const {
         return !variant->has_strides() ||
                (variant->access == Access::hybrid && (gaps != mesh::Gaps::none || is_listed));
     }
+    [[nodiscard]] bool chases(const mesh::Connectivity& table) const {
+        return tables == Tables::chased && mesh::chain_of(table);
+    }
+    /// Else set-up sorts each point's neighbours, with their coefficients.
+    [[nodiscard]] bool has_grid_slots() const { return has_lattice_slots || tables == Tables::chased; }
     /// Whether its coefficients lie together in one array, and not each input in its own.
     [[nodiscard]] bool packs() const {
         return !file || variant->is_simd() || variant->access == Access::gtfn || has_e2ecv;
@@ -113,11 +128,16 @@ struct Argument {
     }
 };
 
+struct Composition;
+
 /// The code of a loop, or of a kernel file's nest of them, and the arrays that it takes.
 struct Kernel {
     Kernel() = default;
     /// No name from the program's text is in its sources.
     Kernel(const MeshProgram& program, const language::Loop& loop, const KernelChoice& choice);
+    /// For another formula of the loop's stores.
+    Kernel(const MeshProgram& program, const language::Loop& loop, const KernelChoice& choice,
+           language::Formula own_formula);
 
     [[nodiscard]] std::size_t position_of(const Argument& argument) const {
         return std::ranges::find(arguments, argument) - arguments.begin();
@@ -129,7 +149,13 @@ struct Kernel {
     std::vector<Gather> gathers; ///< in the order of a run's neighbours
     /// With tables and with strides. Each is empty unless the variant uses it, and defines `kernel`.
     std::array<std::string, 2> sources;
+    std::shared_ptr<const Composition> composition; ///< if it does the work of an earlier nest too
 };
+
+/// By nest and loop. A nest has none if it is composed into its readers.
+using Kernels = std::vector<std::vector<Kernel>>;
+
+Kernels kernels_of(const MeshProgram& program, const KernelChoice& choice);
 
 /// The array that a term reads, which has no operands or is a load. Nothing if it is a number, `k` or `levels`.
 std::optional<Argument> argument_of(const MeshProgram& program, const KernelChoice& choice, const language::Term& term);

@@ -4,6 +4,19 @@
 // is filled in.
 namespace torusbench::codegen::loops {
 
+// What a derived table would hold, from the neighbours `a`, `b` and `c` of one of the edge's cells.
+inline constexpr auto chasing_text = R"(
+TORUSBENCH_FUNCTION Index far_vertex(Index one_end, Index other_end, Index a, Index b, Index c) {
+const Index b_or_c = (b != one_end) & (b != other_end) ? b : c;
+return (a != one_end) & (a != other_end) ? a : b_or_c;
+}
+
+TORUSBENCH_FUNCTION Index edge_after(Index edge, Index a, Index b, Index after_a, Index after_b, Index after_c) {
+const Index after_b_or_c = b == edge ? after_b : after_c;
+return a == edge ? after_a : after_b_or_c;
+}
+)";
+
 inline constexpr auto ifirst_text = R"(
 int kernel(const Arguments& arguments, const Run* runs, Index count) {
 $opening
@@ -58,10 +71,9 @@ return 0;
 inline constexpr auto nproma_simd_text = R"(
 constexpr Index lanes = lanes_of<Real>;
 
-// The lanes from `first` up to `end` of the vector at point `p`.
+// Some lanes of the vector at point p.
 struct Points {
 Index p, first, end;
-int pieces;
 $members
 };
 
@@ -69,30 +81,43 @@ $members
 $opening
 const Index nproma = arguments.nproma;
 const Index ahead = arguments.prefetch;
-for (Index first_step = 0; first_step < $levels; first_step += $together) {
-const Index steps = minimum<Index>(first_step + $together, $levels);
+const Index together = nproma <= 4096 ? $together : 1;
+// Joined neighbours lie side by side, in blocks like the fields.
+const int abreast = maximum<int>(1, minimum<Index>(nproma / lanes, $joined));
+const Index room_size = (together - 1) * nproma + abreast * lanes;
+$rooms
+for (Index first_step = 0; first_step < $levels; first_step += together) {
+const Index steps = minimum<Index>(first_step + together, $levels);
+const Index top = $top;
+const Index bottom = top + steps - first_step - 1;
 for (const Points* own = vectors; own != vectors + count; ++own) {
 const Index p = own->p;
 const Index column = start * levels + (p - start);
+const bool is_full = own->end - own->first == lanes;
 if (ahead != 0 && (p - start) * sizeof(Real) % 64 == 0) {
-for (Index step = first_step; step < steps; ++step) {
-const Index k = $level;
+for (Index k = top; k <= bottom; ++k) {
 $prefetches
 }
 }
-const auto along = [&]<int pieces>() __attribute__((always_inline)) {
+$columns
 $hoisted
-for (Index step = first_step; step < steps; ++step) {
-const Index k = $level;
+// In the cache, each branch in the loop would show.
+if (is_full && !streams) {
+#pragma GCC unroll $unrolled
+for (Index k = top; k <= bottom; ++k) {
 $single
-if (pieces == 1 || own->end - own->first == lanes) {
+$plain_stores
+}
+continue;
+}
+for (Index k = top; k <= bottom; ++k) {
+$single
+if (is_full) {
 $stores
 } else {
 $partial_stores
 }
 }
-};
-$branches
 }
 }
 }
@@ -118,7 +143,6 @@ const Index first = next - p;
 const Index end = minimum(minimum(run->end, start + nproma) - p, lanes);
 Points& own = vectors[waiting++];
 own.p = p, own.first = first, own.end = end;
-own.pieces = end - first == lanes ? 1 : 2;
 $windows
 next = p + end;
 }
@@ -333,11 +357,24 @@ $last_stores
 }
 }
 
+// One level fills no vector.
+[[gnu::noinline]] void single_values(const Arguments& arguments, const Run* run) {
+$opening
+const Index last = run->end;
+Index kind = 0;
+Index vertex = 0;
+for (Index p = run->begin; p < last; ++p) {
+$scalars
+}
+}
+
 int kernel(const Arguments& arguments, const Run* runs, Index count) {
 // Aligned vectors repay their set-up only where columns are long, or are streamed.
 const bool is_ragged = arguments.levels % lanes != 0 && arguments.levels > 4 * lanes;
 for (const Run* run = runs; run != runs + count; ++run) {
-if (can_realign && $may_realign && is_ragged)
+if (arguments.levels == 1)
+single_values(arguments, run);
+else if (can_realign && $may_realign && is_ragged)
 columns<can_realign && $may_realign, true>(arguments, run);
 else if (is_ragged || arguments.streams)
 columns<false, true>(arguments, run);

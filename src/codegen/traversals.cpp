@@ -22,6 +22,13 @@ public:
         for (const int n : formula_.computed)
             if (const Term& term = formula_.terms[n]; term.is_load() && term.read.through != nullptr)
                 neighbours_.try_emplace(neighbour_of(term), gather_of(term), term.slot);
+        // Without neighbours and slow functions, ICON's own loop is vectorised, and reads memory in its order.
+        if (is(Arrangement::nproma) && neighbours_.empty())
+            is_vector_ = is_vector_ && std::ranges::any_of(formula_.computed, [&](int n) {
+                             const Term& term = formula_.terms[n];
+                             return !term.is_preset() &&
+                                    (is_elementary(term.op) || term.op == Op::power || term.op == Op::read_at_level);
+                         });
     }
 
     [[nodiscard]] std::string preparation() const {
@@ -42,8 +49,11 @@ public:
                                  : is(Arrangement::nproma)         ? (is_vector_ ? nproma_simd() : nproma())
                                  : is(Arrangement::ifirst)         ? (is_vector_ ? ifirst_simd() : ifirst())
                                                                    : (is_vector_ ? kfirst_simd() : kfirst());
-        return indented_by_braces(
-            naming_ != nullptr ? text : fmt::format("using Real = {};\n{}", cxx_name_of(types_.wp), text));
+        const bool chases =
+            std::ranges::any_of(neighbours_, [&](const auto& any) { return is_chased(any.second.first); });
+        return indented_by_braces(naming_ != nullptr ? text
+                                                     : fmt::format("using Real = {};\n{}{}", cxx_name_of(types_.wp),
+                                                                   chases ? loops::chasing_text : "", text));
     }
 
 private:
@@ -148,10 +158,84 @@ private:
         return lines;
     }
 
+    [[nodiscard]] bool is_chased(Index gather) const { return choice_.chases(*kernel_.gathers[gather].connectivity); }
+
+    /// In ICON's layout, a chased point is one number with its block in the upper half.
+    [[nodiscard]] std::string looked_up(const mesh::Connectivity& connectivity, const std::string& point,
+                                        int slot) const {
+        const std::string entries = name({.kind = Argument::Kind::table, .gather = {&connectivity}});
+        if (is(Arrangement::kfirst))
+            return fmt::format("Index({}[{} * {} + {}])", entries, point, connectivity.slots, slot);
+        if (is(Arrangement::ifirst))
+            return fmt::format("Index({}[{} * {} + {}])", entries, slot, stride_of(connectivity.from), point);
+        const auto row = [&](int n) {
+            return fmt::format("Index({0}[(({1} >> 32) * {2} + {3}) * nproma + int({1})])", entries, point,
+                               2 * connectivity.slots, 2 * slot + n);
+        };
+        return fmt::format("({} + ({} << 32))", row(0), row(1));
+    }
+
+    /// The statements that follow a chain from `point`, and leave each neighbour in its variable `x`.
+    [[nodiscard]] std::string chasing(const std::string& point) const {
+        std::string lines;
+        Names known;
+        const auto named = [&](const std::string& own, const std::string& value) {
+            if (!contains(known, own)) lines += fmt::format("const Index {} = {};\n", known.emplace_back(own), value);
+            return own;
+        };
+        const auto next = [&](const mesh::Connectivity& connectivity, const std::string& from, int slot) {
+            return named(fmt::format("{}_{}{}", from, lower_case(connectivity.name), slot),
+                         looked_up(connectivity, from, slot));
+        };
+        for (const auto& neighbour : neighbours_) {
+            const int slot = neighbour.second.second;
+            if (!is_chased(neighbour.second.first)) continue;
+            const mesh::Connectivity& derived = *kernel_.gathers[neighbour.second.first].connectivity;
+            const mesh::Chain chain = mesh::chain_of(derived).value();
+            const std::string own = named(
+                "x", is(Arrangement::nproma) ? fmt::format("((start / nproma) << 32) + ({} - start)", point) : point);
+            const auto around = [&](int side, int n) {
+                return next(*chain.onward, next(*chain.to_cells, own, side), n % 3);
+            };
+            std::string value;
+            if (derived.from == Location::cell)
+                value = around(slot / 3, slot);
+            else if (derived == mesh::e2c2e)
+                value = fmt::format(
+                    "edge_after({})",
+                    join(Names{own, around(slot / 2, 0), around(slot / 2, 1), around(slot / 2, slot % 2 + 1),
+                               around(slot / 2, slot % 2 + 2), around(slot / 2, slot % 2)}));
+            else if (slot < 2)
+                value = next(mesh::e2v, own, slot);
+            else
+                value = fmt::format("far_vertex({})",
+                                    join(Names{next(mesh::e2v, own, 0), next(mesh::e2v, own, 1), around(slot - 2, 0),
+                                               around(slot - 2, 1), around(slot - 2, 2)}));
+            named("x" + neighbour.first, value);
+        }
+        return lines;
+    }
+
+    /// The same for each lane. In `pattern`, which keeps a neighbour, {0} is what its names end in.
+    [[nodiscard]] std::string chasing_by_lane(const std::string& point, const char* pattern) const {
+        const std::string lines = chasing(point);
+        return lines.empty() ? ""
+                             : fmt::format("for (Index lane = 0; lane < lanes; ++lane) {{\n{}{}}}\n", lines,
+                                           for_each_chased(pattern));
+    }
+
+    [[nodiscard]] std::string for_each_chased(const char* pattern) const {
+        std::string lines;
+        for (const auto& [name, own] : neighbours_)
+            if (is_chased(own.first)) lines += fmt::format(fmt::runtime(pattern), name) + "\n";
+        return lines;
+    }
+
     [[nodiscard]] std::string number_of_neighbour(const std::string& name, Index gather, int slot) const {
         const mesh::Connectivity& connectivity = *kernel_.gathers[gather].connectivity;
         const Index all = place_in_run(std::ssize(kernel_.gathers));
         const Index place = place_in_run(gather, slot);
+        if (is_chased(gather)) return "x" + name;
         if (variant_.access == Access::compressed)
             return fmt::format("p + {}[{}[p] * {} + {}]", table(0, Argument::Kind::patterns), table(0), all, slot);
         if (!strided_ && variant_.is_on_gpu())
@@ -173,6 +257,7 @@ private:
     /// Each neighbour's number, and unless levels lie together, where its column starts.
     [[nodiscard]] std::string neighbours() const {
         std::string lines = is(Arrangement::nproma) ? "const Index column = start * levels + (p - start);\n" : "";
+        lines += chasing("p");
         for (const auto& [name, own] : neighbours_) {
             const auto [gather, slot] = own;
             if (is(Arrangement::nproma) && strided_) {
@@ -181,10 +266,13 @@ private:
             }
             if (is(Arrangement::nproma)) {
                 const int entries = 2 * kernel_.gathers[gather].connectivity->slots;
+                lines += is_chased(gather)
+                             ? fmt::format("const Index i{0} = int(x{0});\nconst Index b{0} = x{0} >> 32;\n", name)
+                             : fmt::format("const Index i{0} = {1}[{2}];\nconst Index b{0} = {1}[{3}];\n", name,
+                                           table(gather), by_point(Index{2} * slot, entries),
+                                           by_point(Index{2} * slot + 1, entries));
                 lines += fmt::format(
-                    "const Index i{0} = {1}[{2}];\nconst Index b{0} = {1}[{3}];\n"
-                    "const Index n{0} = i{0} + b{0} * nproma;\nconst Index a{0} = i{0} + b{0} * block_size;\n",
-                    name, table(gather), by_point(Index{2} * slot, entries), by_point(Index{2} * slot + 1, entries));
+                    "const Index n{0} = i{0} + b{0} * nproma;\nconst Index a{0} = i{0} + b{0} * block_size;\n", name);
                 continue;
             }
             lines += fmt::format("const {} n{} = {};\n", variant_.is_on_gpu() ? "int" : "Index", name,
@@ -249,7 +337,7 @@ private:
             return shape.level && computed.empty()
                        ? fmt::format("load<Real>({} + {} * 2 * lanes + half)", beside(read_by(term)), level)
                        : lane_by_lane(fmt::format("{}[{}]", field, offset));
-        if (is(Arrangement::nproma)) return loaded_from_blocks(term, level, !computed.empty());
+        if (is(Arrangement::nproma)) return loaded_from_blocks(n, level, !computed.empty());
         if (is(Arrangement::kfirst)) {
             const std::string shift = (neighbour.empty() ? "" : " + d" + neighbour) + plus(term.read.levels_on());
             if (!shape.level) return fmt::format("splat(Real({}[{}]))", field, offset);
@@ -261,8 +349,10 @@ private:
         const std::string on_level =
             field + (shape.level ? fmt::format(" + {} * {}", level, stride_of(shape.location.value())) : "");
         const bool is_looked_up = !neighbour.empty() && !strided_;
-        const std::string where = is_looked_up ? fmt::format("{} + {}", table(gather_of(term)), by_point(term.slot, 0))
-                                               : (neighbour.empty() ? "p" : "p + d" + neighbour);
+        const std::string where = !is_looked_up ? (neighbour.empty() ? "p" : "p + d" + neighbour)
+                                  : is_chased(gather_of(term))
+                                      ? "chased" + neighbour
+                                      : fmt::format("{} + {}", table(gather_of(term)), by_point(term.slot, 0));
         if (!computed.empty())
             return lane_by_lane(
                 fmt::format(fmt::runtime(is_looked_up ? "({})[({})[lane]]" : "({})[{} + lane]"), on_level, where));
@@ -276,12 +366,15 @@ private:
     }
 
     /// Of the n-th row of a neighbour's table: its index or its block.
-    [[nodiscard]] std::string entries_of(Index gather, int slot, int row) const {
+    [[nodiscard]] std::string entries_of(const std::string& neighbour, int row, const char* points) const {
+        const auto [gather, slot] = neighbours_.at(neighbour);
+        if (is_chased(gather)) return fmt::format("{}chased{}[{}]", points, neighbour, row);
         return table(gather) + " + " +
                by_point(Index{2} * slot + row, Index{2} * kernel_.gathers[gather].connectivity->slots);
     }
 
-    [[nodiscard]] std::string loaded_from_blocks(const Term& load, const std::string& level, bool by_lane) const {
+    [[nodiscard]] std::string loaded_from_blocks(int n, const std::string& level, bool by_lane) const {
+        const Term& load = formula_.terms[n];
         const std::string field = name(read_by(load));
         const bool has_levels = variable(load.read.variable).shape.level;
         const std::string on_level = has_levels ? fmt::format("{} + {} * nproma", field, level) : field;
@@ -290,11 +383,12 @@ private:
                            : fmt::format("load<Real>({} + {})", on_level, has_levels ? "column" : "p");
         const std::string neighbour = neighbour_of(load);
         if (has_levels)
-            return by_lane ? lane_by_lane(fmt::format("({})[own->w{}.at(lane)]", on_level, neighbour))
-                           : fmt::format("own->w{}.template on<pieces>({})", neighbour, on_level);
+            return by_lane
+                       ? lane_by_lane(fmt::format("({})[own->w{}.at(lane)]", on_level, neighbour))
+                       : fmt::format("load<Real>(column{} + {} * nproma)", position_in(formula_.computed, n), level);
         if (strided_) return fmt::format("load<Real>({} + p + own->d{})", field, neighbour);
         const auto entry = [&](int row) {
-            return fmt::format("({})[minimum<Index>(lane, own->end - 1)]", entries_of(gather_of(load), load.slot, row));
+            return fmt::format("({})[minimum<Index>(lane, own->end - 1)]", entries_of(neighbour, row, "own->"));
         };
         return lane_by_lane(fmt::format("{}[{} + {} * nproma]", field, entry(0), entry(1)));
     }
@@ -484,43 +578,74 @@ private:
                                                              : with_points_inside(loops::points_inside_text)}});
     }
 
-    [[nodiscard]] std::string nproma_simd() const {
-        Fillings fillings{{"members", ""}, {"starts", ""}, {"windows", ""}};
+    /// How each vector finds its neighbours.
+    [[nodiscard]] Fillings windows() const {
+        Fillings fillings{
+            {"members", for_each_chased("int chased{0}[2][lanes];")},
+            {"starts", ""},
+            {"windows", chasing_by_lane("p + minimum(lane, end - 1)", "own.chased{0}[0][lane] = int(x{0});\n"
+                                                                      "own.chased{0}[1][lane] = int(x{0} >> 32);")}};
         for (const auto& [name, own] : neighbours_) {
             const auto [gather, slot] = own;
             fillings["members"] += fmt::format("Window<Real> w{};\n", name);
             if (!strided_) {
-                fillings["windows"] +=
-                    fmt::format("own.pieces = maximum(own.pieces, own.w{}.look_up({}, {}, block_size, first, end));\n",
-                                name, entries_of(gather, slot, 0), entries_of(gather, slot, 1));
+                fillings["windows"] += fmt::format("own.w{}.look_up({}, {}, block_size, first, end);\n", name,
+                                                   entries_of(name, 0, "own."), entries_of(name, 1, "own."));
                 continue;
             }
             fillings["members"] += fmt::format("Index d{};\n", name);
             fillings["starts"] += fmt::format("Index b{0} = run->neighbours[{1}] / nproma * block_size;\n"
                                               "Index i{0} = run->neighbours[{1}] % nproma;\n",
                                               name, place_in_run(gather, slot));
-            fillings["windows"] += fmt::format(
-                "own.d{0} = run->neighbours[{1}] - run->begin;\n"
-                "own.pieces = maximum(own.pieces, own.w{0}.follow(b{0}, i{0}, nproma, block_size, first, end));\n"
-                "if ((i{0} += end - first) >= nproma) i{0} -= nproma, b{0} += block_size;\n",
-                name, place_in_run(gather, slot));
+            fillings["windows"] +=
+                fmt::format("own.d{0} = run->neighbours[{1}] - run->begin;\n"
+                            "own.w{0}.follow(b{0}, i{0}, nproma, block_size, first, end);\n"
+                            "if ((i{0} += end - first) >= nproma) i{0} -= nproma, b{0} += block_size;\n",
+                            name, place_in_run(gather, slot));
         }
-        const auto along = [](int pieces) { return fmt::format("along.template operator()<{}>();\n", pieces); };
-        fillings["branches"] = neighbours_.empty() ? along(2)
-                               : strided_          ? "if (own->pieces == 1) " + along(1) + "else " + along(2)
-                                          : "if (own->pieces == 1) " + along(1) + "else if (own->pieces == 2) " +
-                                                along(2) + "else " + along(3);
+        return fillings;
+    }
+
+    [[nodiscard]] std::string nproma_simd() const {
+        Fillings fillings = windows();
+        fillings.insert({{"rooms", ""}, {"columns", ""}});
+        std::map<std::string, int> rooms; // by type
+        int joined = 0;
+        for (const int n : formula_.computed) {
+            const Term& term = formula_.terms[n];
+            if (!term.is_load() || term.op != Op::read || term.read.through == nullptr ||
+                !variable(term.read.variable).shape.level)
+                continue;
+            const std::string type = cxx_name_of(read_by(term).type(program_.program, choice_));
+            const auto level = [&](const std::string& end) { return level_read(term, end, ""); };
+            fillings["rooms"] +=
+                fmt::format("{0}* const room{1} = {0}s + {2} / abreast * room_size + {2} % abreast * lanes;\n", type,
+                            position_in(formula_.computed, n), rooms[type]++);
+            fillings["columns"] += fmt::format("const auto column{0} = own->w{1}.in({2}, room{0}, {3}, {4}, nproma);\n",
+                                               position_in(formula_.computed, n), neighbour_of(term),
+                                               name(read_by(term)), level("top"), level("bottom"));
+            ++joined;
+        }
+        for (const auto& [type, count] : rooms)
+            fillings["rooms"].insert(
+                0, fmt::format("{0}* const {0}s = static_cast<{0}*>(__builtin_alloca_with_align(({1} / abreast + 1) * "
+                               "room_size * sizeof({0}), 512));\n",
+                               type, count - 1));
         Body body = body_for(Copies::levels, &Term::on_level);
         fillings["hoisted"] = body.hoisted();
         fillings["single"] = body.statements({0, 1});
-        fillings["stores"] = stores(&body, Copies::levels, {0, 1});
-        fillings["partial_stores"] =
-            for_each_store(&body, Copies::levels, {0, 1}, "store_lanes<Real>({0}, {1}, own->first, own->end);");
-        // A scan waits for each level, which the other vectors hide.
-        fillings["together"] = loop_.sweep != 0 ? "1" : "4";
-        fillings["prefetches"] = prefetches(
-            [](const std::string& neighbour) { return "own->w" + neighbour + ".last()"; },
-            [](std::size_t, const std::string& start) { return "k * nproma + " + (start.empty() ? "column" : start); });
+        fillings.insert(
+            {{"joined", std::to_string(joined)},
+             // A scan waits for each level, which the other vectors hide.
+             {"together", loop_.sweep != 0 ? "1" : "8"},
+             {"unrolled", formula_.computed.size() <= 64 ? "2" : "1"},
+             {"plain_stores", for_each_store(&body, Copies::levels, {0, 1}, "store<Real>({0}, {1});")},
+             {"top", loop_.sweep < 0 ? "levels - steps" : "first_step"},
+             {"stores", stores(&body, Copies::levels, {0, 1})},
+             {"partial_stores",
+              for_each_store(&body, Copies::levels, {0, 1}, "store_lanes<Real>({0}, {1}, own->first, own->end);")},
+             // To fetch the neighbours too costs more than it saves.
+             {"prefetches", prefetches('\0', [](std::size_t, const std::string&) { return "column + k * nproma"; })}});
         return text(loops::nproma_simd_text, fillings);
     }
 
@@ -552,8 +677,8 @@ private:
 
     /// Of each field that has levels, what no earlier point has brought into the cache: for a gathered one, that of
     /// the highest neighbour. `offset(field, neighbour)` finds it.
-    template <class OfNeighbour, class Offset>
-    [[nodiscard]] std::string prefetches(OfNeighbour of_neighbour, Offset offset) const {
+    template <class Offset>
+    [[nodiscard]] std::string prefetches(char of_neighbour, Offset offset) const {
         std::map<std::pair<std::size_t, Index>, std::string> highest;
         for (const int n : formula_.computed) {
             const Term& term = formula_.terms[n];
@@ -561,8 +686,9 @@ private:
                 contains(loop_.stores, term.read.variable))
                 continue;
             const bool is_gathered = term.read.through != nullptr;
+            if (is_gathered && of_neighbour == '\0') continue;
             std::string& own = highest[{kernel_.position_of(read_by(term)), is_gathered ? gather_of(term) : -1}];
-            const std::string next = is_gathered ? of_neighbour(neighbour_of(term)) : "";
+            const std::string next = is_gathered ? of_neighbour + neighbour_of(term) : "";
             if (own.find(next) == std::string::npos)
                 own = own.empty() ? next : fmt::format("maximum({}, {})", own, next);
         }
@@ -580,15 +706,17 @@ private:
         const Body several = body_for(Copies::levels, &Term::on_level);
         const Index copies = at_most(several.live_values() <= 4 ? 4 : 2); // more would not fit the registers
         Body single = several;
-        const std::string statements = single.statements({0, 1});
+        const std::string chased =
+            for_each_chased("int chased{0}[lanes];") + chasing_by_lane("(p + lane)", "chased{0}[lane] = int(x{0});");
+        const std::string statements = chased + single.statements({0, 1});
         const auto offset = [&](std::size_t field, const std::string& neighbour) {
             return fmt::format("(k {} n) * {} + {}", loop_.sweep < 0 ? '-' : '+',
                                stride_of(variable(field).shape.location.value()), neighbour.empty() ? "p" : neighbour);
         };
         return text(loops::ifirst_simd_text,
                     {{"copies", std::to_string(copies)},
-                     {"prefetches", prefetches([](const std::string& neighbour) { return "n" + neighbour; }, offset)},
-                     {"several", computed_and_stored(several, Copies::levels, copies)},
+                     {"prefetches", prefetches('n', offset)},
+                     {"several", chased + computed_and_stored(several, Copies::levels, copies)},
                      {"single", statements},
                      {"stores", stores(&single, Copies::levels, {0, 1})},
                      {"partial_stores", for_each_store(&single, Copies::levels, {0, 1},
@@ -616,16 +744,21 @@ private:
         const std::string hoisted = body.hoisted();
         Body single = body;
         const std::string statements = single.statements({0, 1});
+        Writer plain = *this;
+        plain.is_vector_ = false;
         const auto each = [&](const char* pattern) {
             return for_each_store(&single, Copies::vectors, {0, 1}, pattern);
         };
         return text(
             loops::kfirst_simd_text,
             {{"columns", columns},
+             {"scalars",
+              "constexpr Index levels = 1, k = 0;\n" + plain.neighbours() +
+                  plain.computed_and_stored(plain.body_for(Copies::levels, &Term::on_level), Copies::levels, 1)},
              {"may_realign", may_realign ? "true" : "false"},
              {"hoisted", hoisted},
              {"prefetches",
-              prefetches([](const std::string& neighbour) { return "d" + neighbour; },
+              prefetches('d',
                          [](std::size_t, const std::string& shift) { return shift.empty() ? "at" : shift + " + at"; })},
              {"two", computed_and_stored(body, Copies::vectors, 2)},
              {"one", computed_and_stored(body, Copies::vectors, 1)},

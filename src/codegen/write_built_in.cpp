@@ -70,9 +70,9 @@ void write_all(const std::string& folder, std::size_t pieces) {
             auto& sources = variant.is_on_gpu() ? on_gpu : variant.access == Access::gtfn ? with_gtfn : on_cpu;
             for (const KernelChoice& choice :
                  program.suits(variant) ? choices_for(program, variant) : std::vector<KernelChoice>{})
-                for (const language::Nest& nest : program.schedule.nests)
-                    for (const language::Loop& loop : nest.loops)
-                        for (const std::string& source : Kernel(program, loop, choice).sources)
+                for (const std::vector<Kernel>& of_nest : kernels_of(program, choice))
+                    for (const Kernel& kernel : of_nest)
+                        for (const std::string& source : kernel.sources)
                             if (!source.empty()) sources.insert(source);
         }
     }

@@ -10,10 +10,12 @@ namespace {
 
 /// With fewer, a spread that is small by chance would often end the sampling.
 constexpr int usual_rounds = 8;
-constexpr double seconds_per_member = 1.5;
-constexpr double overtime_per_member = 2.3;
+constexpr double seconds_per_member = 1.1;
+constexpr double overtime_per_member = 1.6;
 
 constexpr double least_sampling_per_member = 0.012;
+/// It wastes at most two thirds of the time, whether the samples or the builds vary more.
+constexpr double sampling_per_building = 0.5;
 constexpr int most_turns = 50;
 
 int least_rounds_for(std::optional<int> fixed_samples, const std::optional<Deadline>& deadline) {
@@ -35,9 +37,8 @@ Schedule::Schedule(std::optional<int> fixed_samples, int members, std::optional<
 bool Schedule::wants_turn(int round, const Spent& spent) const {
     if (fixed_samples_) return spent.turns < even_share(*fixed_samples_, least_rounds_, round).size();
     if (spent.turns == 0 || spent.turns % 2 == 1) return true;
-    // Sampling for as long as building took wastes at most half the time, whichever of the two varies more.
     return spent.turns < most_turns &&
-           spent.sampling < std::max(spent.building, least_sampling_per_member * spent.members);
+           spent.sampling < std::max(sampling_per_building * spent.building, least_sampling_per_member * spent.members);
 }
 
 TimeLeft Schedule::time_left(double seconds, double last) const {
@@ -49,7 +50,8 @@ double Schedule::least_seconds_per_member(const Spent& spent) const {
     const double building = spent.building / spent.members;
     const double turn = 2 * spent.sampling / spent.turns / spent.members; // under load and alone
     if (fixed_samples_) return least_rounds_ * building + *fixed_samples_ * turn;
-    return least_rounds_ * (building + std::max({building + turn, least_sampling_per_member, 2 * turn}));
+    return least_rounds_ *
+           (building + std::max({sampling_per_building * building + turn, least_sampling_per_member, 2 * turn}));
 }
 
 double Schedule::share_done(int rounds, double seconds) const {

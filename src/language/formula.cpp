@@ -294,6 +294,8 @@ private:
 /// Turns linear terms into a weight for each value that they load.
 class Folding {
 public:
+    using Weights = std::map<int, int>; ///< by load
+
     Folding(Terms& terms, std::vector<bool> lacking) : terms_(terms), lacking_(std::move(lacking)) {}
 
     /// Nothing unless all are linear.
@@ -319,15 +321,13 @@ public:
         return roots;
     }
 
-private:
-    using Weights = std::map<int, int>; ///< by load
-
-    [[nodiscard]] bool is_constant(int term) const { return !terms_[term].on_field && !terms_[term].on_level; }
-
     std::optional<Weights> weights_of(int term) {
         if (!known_.contains(term)) known_[term] = find_weights(term);
         return known_[term];
     }
+
+private:
+    [[nodiscard]] bool is_constant(int term) const { return !terms_[term].on_field && !terms_[term].on_level; }
 
     std::optional<Weights> find_weights(int n) {
         constexpr std::size_t most = 64;
@@ -441,6 +441,21 @@ Formula formula_of(const Program& program, const Loop& loop, const FormulaChoice
     if (choice.slots == SlotOrder::fixed) return formula_with(program, loop, types, terms, lowered({unsymmetric}));
     as_written.in_grid_order = unsymmetric;
     return as_written;
+}
+
+std::optional<LinearForm> linear_form_of(const Program& program, const Loop& loop, mesh::Gaps gaps) {
+    Terms terms;
+    const std::vector<int> roots = Lowering(program, loop, {gaps}, {}, terms).stores();
+    Folding folding(terms, may_lack(program, gaps, true));
+    LinearForm form;
+    for (const int root : roots) {
+        const auto weights = folding.weights_of(root);
+        if (!weights || weights->empty()) return std::nullopt;
+        form.weights.push_back(*weights);
+    }
+    form.formula = formula_with(program, loop, RealTypes(Precision::all_double), terms, roots);
+    form.formula.in_grid_order = form.formula.gathers;
+    return form;
 }
 
 Formula Formula::worked_out(std::vector<Store> wanted) const {

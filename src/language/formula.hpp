@@ -95,6 +95,15 @@ struct Formula {
 
 Formula formula_of(const Program& program, const Loop& loop, const FormulaChoice& choice);
 
+/// A loop whose every store is a sum of loads, each times a weight that is the same on all levels.
+struct LinearForm {
+    Formula formula;
+    std::vector<std::map<int, int>> weights; ///< by store: the terms of the weights, by those of the loads
+};
+
+/// With the grid's own slots. Nothing unless the loop is linear.
+std::optional<LinearForm> linear_form_of(const Program& program, const Loop& loop, mesh::Gaps gaps);
+
 /// The table behind a connectivity's slot, and the slot there. That is -1 for the point itself.
 inline std::pair<const mesh::Connectivity*, int> table_slot(const mesh::Connectivity& connectivity, int slot) {
     return connectivity.around == nullptr ? std::pair(&connectivity, slot) : std::pair(connectivity.around, slot - 1);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 
 namespace torusbench::mesh {
 
@@ -56,6 +57,19 @@ inline std::size_t position_of(const Connectivity& connectivity) {
     return std::ranges::find(connectivities, &connectivity) - connectivities.begin();
 }
 
+/// The two tables that a derived one, such as E2C2V, goes through.
+struct Chain {
+    const Connectivity* to_cells;
+    const Connectivity* onward;
+};
+
+constexpr std::optional<Chain> chain_of(const Connectivity& connectivity) {
+    if (connectivity.variable != nullptr || connectivity.around != nullptr) return std::nullopt;
+    return Chain{connectivity.from == Location::edge ? &e2c : &c2e2c, connectivity.to == Location::vertex ? &c2v
+                                                                      : connectivity.to == Location::edge ? &c2e
+                                                                                                          : &c2e2c};
+}
+
 /// What a slot holds at a pentagon or on the boundary.
 inline constexpr std::int32_t no_neighbour = -1;
 
@@ -79,10 +93,8 @@ BySlot<Point> row_of(const Connectivity& connectivity, Point point, Point missin
         return row;
     }
     if (connectivity == e2c2v) row = row_of(e2v, point, missing, stored);
-    const Connectivity& to_cells = connectivity.from == Location::edge ? e2c : c2e2c;
-    const Connectivity& onward = connectivity.to == Location::vertex ? c2v
-                                 : connectivity.to == Location::edge ? c2e
-                                                                     : c2e2c;
+    const Connectivity& to_cells = *chain_of(connectivity).value().to_cells;
+    const Connectivity& onward = *chain_of(connectivity).value().onward;
     for (int side = 0; side < to_cells.slots; ++side) {
         const Point cell = stored(to_cells, point, side);
         for (int slot = 0; slot < 3 && cell != missing; ++slot) {

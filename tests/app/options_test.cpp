@@ -42,9 +42,9 @@ std::string error_in(const std::string& words) {
 
 } // namespace
 
-TEST_CASE("without options, nine variants run on two tiles at 80 levels") {
+TEST_CASE("without options, 13 cases run on two tiles at 80 levels") {
     const CaseList cases = cases_of("");
-    CHECK(std::ranges::count(cases.candidates, true, &Candidate::on_lattices) == 9);
+    CHECK(std::ranges::count(cases.candidates, true, &Candidate::on_lattices) == 13);
     REQUIRE(cases.problems.size() == 2);
     CHECK(cases.problems[0].grid.extent == Extent{24, 24});
     CHECK(cases.problems[1].grid.extent == Extent{120, 120});
@@ -58,7 +58,7 @@ TEST_CASE("every parameter of a variant has values to tune, which --set would ta
                 CAPTURE(variant.name, parameter.name);
                 // These ask another question, and are no way to speed.
                 CHECK((parameter.trials.size() > 1) !=
-                      contains(Names{"recompute", "convert", "convert_nproma"}, parameter.name));
+                      contains(Names{"recompute", "convert", "convert_nproma", "tables"}, parameter.name));
                 for (const Value& value : parameter.trials) CHECK((parameter.parse(to_text(value)) == value));
             }
 }
@@ -71,25 +71,28 @@ TEST_CASE("lists are given with commas or by repeating, in any letter case, and 
     CHECK(list_cases(options, workloads().front(), {}).problems.size() == 3 * 2 * 2);
 }
 
+constexpr auto of_plain_strides = " convert=0 convert_nproma=16 overlap=0 recompute=0";
+
 TEST_CASE("globs choose variants, and --set applies to those that declare the name") {
+    const std::string kfirst = std::string("structured-kfirst none") + of_plain_strides;
+    const auto icons = [](int loop_exchange, int nproma) {
+        return fmt::format(
+            "unstructured-nproma none e2ecv=computed index_bits=32 loop_exchange={} nproma={} order=auto "
+            "overlap=0 recompute=0 tables=stored",
+            loop_exchange, nproma);
+    };
     CHECK(candidates_of("--variant [s]*FIRST,structured-ifirst") ==
-          Names{"structured-ifirst none overlap=0 recompute=0", "structured-kfirst none overlap=0 recompute=0"});
-    CHECK(candidates_of("--variant [us]*a") == Names{"unstructured-nproma none e2ecv=computed index_bits=32 "
-                                                     "loop_exchange=1 nproma=16 order=auto overlap=0 recompute=0"});
-    CHECK(candidates_of("--variant *nproma,structured-kfirst --set NPROMA=8,32 --set loop_exchange=0") ==
-          Names{"unstructured-nproma none e2ecv=computed index_bits=32 loop_exchange=0 nproma=8 order=auto overlap=0 "
-                "recompute=0",
-                "unstructured-nproma none e2ecv=computed index_bits=32 loop_exchange=0 nproma=32 order=auto overlap=0 "
-                "recompute=0",
-                "structured-kfirst none overlap=0 recompute=0"});
+          Names{std::string("structured-ifirst none") + of_plain_strides, kfirst});
+    CHECK(candidates_of("--variant [uh]*a") == Names{icons(1, 16)});
+    CHECK(candidates_of("--variant un*nproma,structured-kfirst --set NPROMA=8,32 --set loop_exchange=0") ==
+          Names{icons(0, 8), icons(0, 32), kfirst});
 }
 
 TEST_CASE("strategies share a group, and a workload's own parameters make groups") {
-    CHECK(candidates_of("--workload diffusion --variant structured-kfirst") ==
-          Names{"structured-kfirst isend overlap=0 recompute=0"});
+    const auto with = [](const char* halo) { return fmt::format("structured-kfirst {}{}", halo, of_plain_strides); };
+    CHECK(candidates_of("--workload diffusion --variant structured-kfirst") == Names{with("isend")});
     CHECK(candidates_of("--variant structured-kfirst --halo RMA,s*,rma") ==
-          Names{"structured-kfirst rma overlap=0 recompute=0", "structured-kfirst sendrecv overlap=0 recompute=0",
-                "structured-kfirst shared overlap=0 recompute=0"});
+          Names{with("rma"), with("sendrecv"), with("shared")});
     CHECK(candidates_of("--workload halo --variant rma --set depth=1,3") == Names{"rma rma "});
     CHECK(cases_of("--workload halo --tile 4x4 --set depth=1,3 --set location=EDGE,cell").problems.size() == 4);
 }

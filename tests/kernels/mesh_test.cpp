@@ -17,36 +17,41 @@ using language::Term;
 class VectorKernel {
 public:
     static constexpr Index points = 256;
+    static constexpr Index nproma = 12;
     static constexpr Range computed{5, 59}; ///< whole vertices of any location, and no whole vectors
 
     VectorKernel(const codegen::MeshProgram& program, const language::Loop& loop, const codegen::KernelChoice& choice,
                  Index levels)
-        : kernel_(program, loop, choice), is_ifirst_(choice.variant->arrangement == Arrangement::ifirst),
+        : kernel_(program, loop, choice), is_kfirst_(choice.variant->arrangement == Arrangement::kfirst),
           is_strided_(choice.variant->has_strides()), levels_(levels),
-          period_(is_ifirst_ ? 1 : kinds_of(loop.location)) {
+          period_(is_kfirst_ ? kinds_of(loop.location) : 1) {
         const RealTypes types(choice.precision);
+        const bool in_blocks = choice.variant->arrangement == Arrangement::nproma;
+        const Index lanes = is_kfirst_ ? 1 : in_blocks ? nproma : kernel::generated_vector_bytes() / bytes_of(types.wp);
         const auto layout = [&](Index rows) {
-            return is_ifirst_ ? ifirst_layout(points, rows, 4) : kfirst_layout(points, rows);
+            return is_kfirst_ || in_blocks ? blocked_layout(points, rows, lanes) : ifirst_layout(points, rows, 4);
         };
-        const Index lanes = is_ifirst_ ? kernel::generated_vector_bytes() / bytes_of(types.wp) : 1;
+        const auto entry = [&](const Argument& table, Index point, Index row) {
+            const Index number =
+                neighbour(position_in(kernel_.gathers, table.gather), point, in_blocks ? row / 2 : row);
+            return !in_blocks ? number : row % 2 == 0 ? number % nproma : number / nproma;
+        };
         std::vector<FieldShape> shapes;
         for (const Argument& argument : kernel_.arguments)
-            shapes.push_back({argument.type(program.program, choice),
-                              argument.kind == Argument::Kind::field ? layout(levels)
-                              : argument.is_table()                  ? layout(argument.gather.connectivity->slots)
-                              : argument.kind == Argument::Kind::per_level
-                                  ? kfirst_layout(argument.rows, levels)
-                                  : blocked_layout(points, argument.rows, lanes)});
+            shapes.push_back(
+                {argument.type(program.program, choice),
+                 argument.kind == Argument::Kind::field ? layout(levels)
+                 : argument.is_table() ? layout(Index{in_blocks ? 2 : 1} * argument.gather.connectivity->slots)
+                 : argument.kind == Argument::Kind::per_level ? kfirst_layout(argument.rows, levels)
+                                                              : blocked_layout(points, argument.rows, lanes)});
         arena_ = std::make_unique<Arena>(shapes);
 
         for (std::size_t array = 0; array < shapes.size(); ++array)
             for (Index point = 0; point < shapes[array].layout.points; ++point)
                 for (Index row = 0; row < shapes[array].layout.levels; ++row) {
                     const bool is_table = shapes[array].type == ValueType::int32;
-                    const double value =
-                        is_table ? static_cast<double>(neighbour(
-                                       position_in(kernel_.gathers, kernel_.arguments[array].gather), point, row))
-                                 : made_up(array, point, row);
+                    const double value = is_table ? static_cast<double>(entry(kernel_.arguments[array], point, row))
+                                                  : made_up(array, point, row);
                     FieldPoints(arena_->fields()[array], {&point, 1}).write(row, {&value, 1});
                 }
     }
@@ -63,7 +68,8 @@ public:
         const kernel::Run run{computed.begin, computed.end, neighbours.data()};
         kernel::Function* function = kernel::find_built_in(codegen::digest_of(kernel_.sources[is_strided_ ? 1 : 0]));
         REQUIRE(function != nullptr);
-        function({arrays.data(), levels_, {stride, stride, stride}, 1, streams, 64, nullptr, 0, 0, {}, 0, {}}, &run, 1);
+        function({arrays.data(), levels_, {stride, stride, stride}, nproma, streams, 64, nullptr, 0, 0, {}, 0, {}},
+                 &run, 1);
     }
 
     /// The first value that is wrong, or was written though it is not in the run.
@@ -93,7 +99,7 @@ private:
 
     [[nodiscard]] Index neighbour(std::size_t gather, Index point, Index slot) const {
         const Index along = std::clamp<Index>(point - computed.begin, 0, computed.size());
-        const Index step = is_ifirst_ ? 1 : kinds_of(kernel_.gathers[gather].connectivity->to);
+        const Index step = is_kfirst_ ? kinds_of(kernel_.gathers[gather].connectivity->to) : 1;
         return 7 + along / period_ * step + along % period_ * 3 + slot * 5;
     }
 
@@ -132,7 +138,7 @@ private:
     }
 
     Kernel kernel_;
-    bool is_ifirst_;
+    bool is_kfirst_;
     bool is_strided_;
     Index levels_;
     Index period_;
@@ -158,7 +164,8 @@ TEST_CASE("every vector kernel computes its formula for its run, and writes noth
                     const Index levels = std::array{3, 7, 16, 5, 69}[turn % 5];
                     CAPTURE(program.name, nest.stage, variant.name, precision, levels);
                     const VectorKernel kernel(program, loop, {&variant, precision}, levels);
-                    kernel.run(turn % 2 == 0);
+                    kernel.run(turn % 2 == 0 &&
+                               variant.arrangement != Arrangement::nproma); // these blocks are not aligned
                     CHECK(kernel.mismatch(precision == Precision::all_double ? 1e-13 : 1e-4) == "");
                 }
     }

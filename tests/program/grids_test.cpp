@@ -10,10 +10,25 @@ TEST_CASE_METHOD(Program, "the main set pairs tables with strides on a lattice, 
     const auto all = measure("--grid torus:8x8 --grid sphere:R2B1 --levels 2", 2);
     for (const auto& record : all)
         if (!record["baseline"].is_null()) paired[record["grid"]].insert(record["variant"].get<std::string>());
-    CHECK(all.size() == 9 + 7);
-    CHECK(paired["torus:8x8"].size() == 4);
-    CHECK(paired["sphere:R2B1"] == std::set<std::string>{"hybrid-ifirst-simd", "hybrid-kfirst-simd"});
+    CHECK(all.size() == 13 + 11);
+    CHECK(paired["torus:8x8"].size() == 5);
+    CHECK(paired["sphere:R2B1"] ==
+          std::set<std::string>{"hybrid-ifirst-simd", "hybrid-kfirst-simd", "hybrid-nproma-simd"});
     CHECK(records().front()["warnings"].dump().find("passed-over") == std::string::npos);
+}
+
+TEST_CASE_METHOD(Program, "the answer prices the three ways to change ICON") {
+    const Outcome outcome = run("--tile 8x8 --levels 4 --samples 1 --output result.jsonl");
+    CHECK_THAT(outcome.out, mentions("keep its layout") && mentions("convert around the kernel") &&
+                                mentions("change the model's layout"));
+    std::set<std::string> ways;
+    for (const auto& record : cases()) {
+        if (record["variant"] == "unstructured-nproma") continue;
+        const std::string way = *ways.insert(record["details"]["way"].get<std::string>()).first;
+        CHECK(record["versus_production"]["proviso"].is_null() == (way != "change-layout"));
+        CHECK(occurrences(record["details"]["phases"].dump(), "convert") == (way == "convert" ? 2 : 0));
+    }
+    CHECK(ways.size() == 3);
 }
 
 TEST_CASE_METHOD(Program, "strides are compared only with tables in the same order") {
@@ -46,13 +61,12 @@ TEST_CASE_METHOD(Program, "an exported sphere or plane is the generated one") {
             2);
         CHECK(number(both.at(0)["checksum"]) == close_to(number(both.at(1)["checksum"])));
     }
-    CHECK_THAT(run("grid export grid.nc copy.nc").err, mentions("no regular torus"));
     CHECK(run("grid export sphere:R2B1 absent/grid.nc", 2).code != 0);
 }
 
 TEST_CASE_METHOD(Program, "ranks that own no edge take part") {
     const auto all = measure("--grid plane:2x2 --levels 2 --variant hybrid* --halo none,isend", 4);
-    CHECK(all.size() == 4);
+    CHECK(all.size() == 6);
     for (const auto& record : all) CHECK(record["points"] == 2);
 }
 

@@ -25,14 +25,14 @@ TEST_CASE_METHOD(Program, "a run prints the table and the answer, and writes a r
     const Outcome outcome = run("--tile 8x8 --samples 6 --csv rows.csv", 2);
     REQUIRE(outcome.code == 0);
     CHECK(occurrences(outcome.out, "ns/point") == 1);
-    CHECK_THAT(outcome.out, mentions("of 4 pairs") && mentions("ICON today") && mentions("9 cases verified") &&
-                                mentions("Results: bench_mpi-2"));
+    CHECK_THAT(outcome.out, mentions("of 5 pairs") && mentions("ICON today") && mentions("13 cases verified") &&
+                                mentions("The ways to change ICON") && mentions("Results: bench_mpi-2"));
     CHECK_THAT(outcome.err, mentions(" left\n"));
     CHECK(occurrences(outcome.err, "cannot be counted") <= 1);
     for (const std::string& line : split(outcome.out, '\n')) CHECK(line.size() <= 100);
-    CHECK(occurrences(contents_of(folder / "rows.csv"), "\n") == 10);
+    CHECK(occurrences(contents_of(folder / "rows.csv"), "\n") == 14);
     const std::string name = split(outcome.out.substr(outcome.out.rfind("bench_mpi-")), '\n').front();
-    CHECK(occurrences(contents_of(folder / name), "\n") == 11);
+    CHECK(occurrences(contents_of(folder / name), "\n") == 15);
 }
 
 TEST_CASE_METHOD(Program, "the result has the promised keys, and its figures follow from its samples") {
@@ -96,7 +96,7 @@ TEST_CASE_METHOD(Program, "a dry run lists cases and memory, and writes nothing"
 }
 
 TEST_CASE_METHOD(Program, "list, machine, help and version answer once") {
-    CHECK(Json::parse(run("list --json", 2).out)["workloads"]["nabla4"]["variants"].size() == 19);
+    CHECK(Json::parse(run("list --json", 2).out)["workloads"]["nabla4"]["variants"].size() == 24);
     CHECK_THAT(run("list").out, mentions("nproma=16"));
     CHECK(occurrences(run("--help", 2).out, "--write-fields") == 1);
     CHECK(run("--version").out.starts_with("bench_mpi "));
@@ -126,7 +126,7 @@ TEST_CASE_METHOD(Program, "a study runs where only one variant's fields fit, and
 
 TEST_CASE_METHOD(Program, "many small cases run within a ulimit, and a state beyond it is named", "[.large]") {
     const Names limited{"prlimit", fmt::format("--data={}", 120 << 20)};
-    CHECK(measure("--tile 8x8 --levels 2 --cache warm --variant *-simd --set block_x=1,2,3,4,5,6,7,8", 1, limited)
+    CHECK(measure("--tile 8x8 --levels 2 --cache warm --variant *first-simd --set block_x=1,2,3,4,5,6,7,8", 1, limited)
               .size() == 48);
     CHECK_THAT(run("--tile 120x120 --output other.jsonl", 1, limited).err, mentions("--cache warm"));
 }

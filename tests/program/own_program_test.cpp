@@ -55,7 +55,7 @@ TEST_CASE_METHOD(Program, "several workloads are ranked, and a run is not resume
 TEST_CASE_METHOD(Program, "in a list of workloads, a glob or a parameter applies to those that have it") {
     const std::string both = "--workload nabla4,w-solve --tile 8x8 ";
     const auto fused = measure(both + "--variant *-fused", 2);
-    REQUIRE(fused.size() == 1);
+    REQUIRE(fused.size() == 3);
     CHECK(fused[0].at("slowdown").is_number()); // since it has nothing to exchange
     CHECK(measure(both + "--variant unstructured-kfirst --set index_bits=32,64").size() == 3);
     CHECK_THAT(run(both + "--variant *-fussed").err, mentions("matches '*-fussed'"));

@@ -50,7 +50,7 @@ TEST_CASE_METHOD(Program, "a saved search runs its choice again, and a search tr
 
 TEST_CASE_METHOD(Program, "one run tunes alone and under load, and passes over what has nothing to tune") {
     const auto cases = measure(
-        tune + "--tile 8x8 --levels 2 --variant structured-kfirst*,*nproma --set nproma=4,16 --set order=per-vertex "
+        tune + "--tile 8x8 --levels 2 --variant structured-kfirst*,un*nproma --set nproma=4,16 --set order=per-vertex "
                "--set loop_exchange=1 --set index_bits=32 --set e2ecv=computed --set overlap=0 --set stores=normal "
                "--set prefetch=0 --set block_x=0 --set block_y=0 --active 1,all",
         2);

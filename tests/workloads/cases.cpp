@@ -17,6 +17,8 @@ Values random_settings(Dice& dice, bool streaming) {
             {"stores", streaming && vector_unit().has_streaming_stores ? "streaming" : "normal"},
             {"halo", halo},
             {"overlap", halo == no_halo ? 0 : dice.roll(0, 1)},
+            {"convert", dice.roll(0, 2) / 2},
+            {"convert_nproma", dice.roll(0, 1) == 0 ? 16 : dice.roll(1, 40)},
             {"recompute", halo == no_halo ? 0 : dice.roll(0, 2) / 2}};
 }
 

@@ -24,7 +24,7 @@ void check_variants(const Problem& problem, Dice& dice, double whole) {
                 job.threads, variant.name, to_text(settings));
         const Planned plan = planned(job, workload, problem, variant.name, settings);
         if (const auto* refusal = std::get_if<Refusal>(&plan)) {
-            REQUIRE_THAT(refusal->reason, mentions("no regular torus") || mentions("works on rectangles"));
+            REQUIRE_THAT(refusal->reason, mentions("no regular torus"));
             continue;
         }
         const auto instance = std::get<Plan>(plan).build();
@@ -89,6 +89,7 @@ TEST_CASE("the exchange alone and the sparse product take any partition") {
     for (const NamedStrategy& strategy : halo_strategies())
         for (const GridChoice& grid : {torus(8, 9), parse_grid("sphere:R2B1")}) {
             Problem problem = shared_at_random(problem_on(grid, 1, Precision::all_double, "halo"), dice, "");
+            if (world().size() == 1) problem.job_ranks = 0; // or nothing would be exchanged
             CAPTURE(strategy.name, name_of(grid), name_of(problem.partition), problem.job_ranks);
             const Values settings{{"depth", dice.roll(1, 3)}, {"location", name_of(locations[dice.roll(0, 2)])}};
             CHECK_FALSE(verification_of(*plan_of(job, problem, strategy.name, settings).build()).mismatch);

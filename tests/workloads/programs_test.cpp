@@ -48,7 +48,7 @@ struct AnyGrid : Programs {
     /// value.
     bool check(Dice& dice, Workload workload, const Variant& variant, const std::string& suffix = "",
                Values settings = {}) {
-        const bool is_study = !settings.empty();
+        const bool is_study = settings.contains("halo");
         const bool on_lattice = variant.name.starts_with("structured") || is_study ||
                                 (variant.name.starts_with("un") && dice.roll(0, 2) == 0);
         Problem problem = problem_on((on_lattice ? lattices : others)[dice.roll(0, 2)], dice.roll(5, 21),
@@ -60,7 +60,7 @@ struct AnyGrid : Programs {
         if (variant.is_on_device) settings["halo"] = no_halo;
         if (settings["halo"] == Value(no_halo)) settings["recompute"] = Index{0};
         if (!is_study && dice.roll(0, 2) > 0) problem = shared_at_random(problem, dice, scratch / "owners");
-        if (variant.name.ends_with("fused") || variant.name.starts_with("structured-gpu")) problem.partition = {};
+        if (variant.name.starts_with("structured-gpu")) problem.partition = {};
 #ifdef __clang__
         if (suffix == ".f90") threads = 1; // gfortran has another OpenMP library
 #endif
@@ -112,6 +112,45 @@ TEST_CASE_METHOD(AnyGrid, "every variant of a random program agrees with the int
     CHECK(verified.size() >= 12);
 }
 
+TEST_CASE_METHOD(AnyGrid, "chased tables reach the same neighbours as stored ones, on any grid", "[.random]") {
+    Dice dice(3000 + world().size());
+    const Workload workload = workload_named(saved(R"(
+        input x : vertex level
+        input flat : vertex
+        input e : edge level
+        input c : cell level
+        input a : edge E2C2V
+        input b : edge E2C2EO
+        input d : cell C2E2C2E
+        p = a * x[E2C2V] * flat[E2C2V]
+        t = where(has(E2C2V), p[0] - p[3], 0) + sum(b * e[E2C2EO]) + sum(x[E2V])
+        output y = sum(d * t[C2E2C2E]) + max(c[C2E2C2E2C]))"));
+    for (const Variant& variant : workload.variants)
+        if (matches_glob("unstructured-*", variant.name) && !variant.is_on_device && !variant.name.ends_with("fused"))
+            CHECK(check(dice, workload, variant, "", {{"tables", "chased"}}));
+}
+
+TEST_CASE_METHOD(AnyGrid, "composed tables give what the separate stages give, on any grid", "[.random]") {
+    Dice dice(4000 + world().size());
+    const Workload workload = workload_named(saved(R"(
+        input e : edge level vp
+        input c : cell level
+        input a : cell C2E
+        input b : edge E2C
+        input f : vertex V2C
+        stage first
+        g = sum(a * e[C2E]) - 2 * c
+        h = sum(c[C2E2CO])
+        stage second
+        n = sum(b * g[E2C]) + e
+        output r = sum(f * h[V2C]) / 3
+        output s = g + sum(h[C2E2C])
+        stage third
+        output z = sum(n[V2E] * n[V2E]))"));
+    for (const Variant& variant : workload.variants)
+        if (variant.name.ends_with("fused")) CHECK(check(dice, workload, variant, "", {{"tables", "composed"}}));
+}
+
 TEST_CASE_METHOD(AnyGrid, "what is emitted of a random program agrees with the interpreter, in C++ and in Fortran",
                  "[.emitted]") {
     const Index programs = std::stoi(environment("TORUSBENCH_RANDOM_PROGRAMS").value_or("8"));
@@ -125,7 +164,8 @@ TEST_CASE_METHOD(AnyGrid, "what is emitted of a random program agrees with the i
         for (const int language : {0, 0, 1, 1}) {
             std::vector variants = workload.variants;
             std::erase_if(variants, [&](const Variant& any) {
-                return any.is_on_device || (language == 1 && contains(any.parameters, "stores", &Parameter::name));
+                return any.is_on_device || (language == 1 && (contains(any.parameters, "stores", &Parameter::name) ||
+                                                              any.name == "structured-nproma"));
             });
             const Variant& variant = variants[turns[language]++ % std::ssize(variants)];
             const std::string suffix = language == 1 ? ".f90" : ".cpp";

@@ -47,6 +47,22 @@ TEST_CASE("every form of table gives the same result, and reads the bytes that i
         CHECK(table_bytes(variant, {}) == 0);
 }
 
+TEST_CASE("chased and composed tables take the bytes that they do on paper") {
+    const Job job(world(), node(), 1);
+    Problem problem = replicated(torus(6, 10));
+    const auto entries_per_vertex = [&](const char* variant, const char* tables) {
+        const Verification verification =
+            verification_of(*plan_of(job, problem, variant, {{"tables", tables}}).build());
+        CHECK(verification.mismatch.value_or("").empty());
+        return std::get<Index>(verification.details.at("table_bytes_per_rank")) / 4 / 60;
+    };
+    // E2V and E2C of three edges, and C2V of two cells.
+    CHECK(entries_per_vertex("unstructured-kfirst", "chased") == 3 * (2 + 2) + 2 * 3);
+    // Seven vertices and six edges. C2V leads into a ring.
+    problem.workload = "nabla4-chain";
+    CHECK(entries_per_vertex("unstructured-kfirst-fused", "composed") == 7 + 6);
+}
+
 TEST_CASE("the periodic variants wrap any torus") {
     Dice dice(14);
     for (int trial = 0; trial < 8; ++trial)
@@ -86,6 +102,13 @@ TEST_CASE("what a variant cannot do is refused, with the remedy") {
     CHECK_THAT(reason_against(sphere, "periodic-ifirst"), mentions("no regular torus"));
     CHECK_THAT(reason_against(problem_on(sphere.grid, 2, Precision::mixed, "diffusion"), "structured-kfirst-fused"),
                mentions("hybrid-kfirst-simd"));
+    const Problem diffusion = problem_on(torus(8, 8), 2, Precision::all_double, "diffusion");
+    CHECK_THAT(reason_against(diffusion, "structured-kfirst-fused", {{"tables", "composed"}}),
+               mentions("diffusion has none"));
+    CHECK_THAT(reason_against(diffusion, "unstructured-kfirst", {{"tables", "composed"}}), mentions("only the fused"));
+    CHECK_THAT(reason_against(problem_on(torus(8, 8), 2, Precision::all_double, "divergence"), "unstructured-kfirst",
+                              {{"tables", "chased"}}),
+               mentions("none of the chains"));
     const Problem mixed = problem_on(torus(8, 8), 2, Precision::mixed);
     CHECK_THAT(reason_against(mixed, "compressed-ifirst"), mentions("only in double"));
     CHECK_THAT(reason_against(mixed, "unstructured-kfirst", {{"e2ecv", "table"}}), mentions("only in double"));

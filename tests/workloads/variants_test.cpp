@@ -152,8 +152,8 @@ TEST_CASE("the footprint counts the intermediates of separate stages, and only r
     CHECK(plan_of(job, problem_on(tile, 5), "structured-kfirst").intermediates == 0);
     // u_vert and v_vert, and z_nabla2_e and kh on three edges each.
     CHECK(plan_of(job, diffusion, "structured-kfirst").intermediates == column * 1000 * (2 + 6));
-    // Rows of 16 vertices: three of each of the two winds, and two of edges.
-    CHECK(plan_of(job, diffusion, "structured-kfirst-fused").intermediates == column * 16 * (2 * 3 * 2 + 2 * 6));
+    // Rows of 14 vertices: three of each of the two winds, and two of edges.
+    CHECK(plan_of(job, diffusion, "structured-kfirst-fused").intermediates == column * 14 * (2 * 3 * 2 + 2 * 6));
 }
 
 } // namespace torusbench::testing

@@ -14,6 +14,12 @@ from bench_report.text import counted, listed, percent, size_text, three_digits
 
 MOST_PROBLEMS_ONE_BY_ONE = 4
 
+WAYS = {
+    "keep-layout": "Keeping ICON's layout",
+    "convert": "Converting around the kernel",
+    "change-layout": "Changing the model's layout",
+}
+
 CAUSES = {
     "cache": "Its misses rise, so the cache is to blame, at least in part.",
     "not-cache": "Its misses do not rise, so look to bandwidth or the clock.",
@@ -82,6 +88,19 @@ def _fastest(ranking: Ranking, naming: Naming) -> Iterator[str]:
         share = leader.limit_fraction
         yield f"{label} takes {three_digits(leader.time.value)} ns per point" + (
             f", at {percent(share.value)} of the streaming limit." if share else "."
+        )
+
+
+def _ways(ranking: Ranking, naming: Naming) -> Iterator[str]:
+    """Each way to change ICON at its best, if there are several to choose from."""
+    by_speed = [ranking.leader, *(case for case, _ in sorted(ranking.rivals, key=lambda pair: -(pair[1].value if pair[1] else 0)))]
+    gains = [(case, gain) for case in by_speed if (gain := case.versus_production)]
+    by_way = grouped([pair for pair in gains if pair[0].first.way in WAYS], lambda pair: pair[0].first.way)
+    for way in (way for way in WAYS if way in by_way and len(by_way) > 1):
+        best, gain = by_way[way][0]
+        alone = next((own for case, own in by_way[way][1:] if case.first.change == "renumbering"), None)
+        yield f"{WAYS[way]} is at best {gain.with_verdict()}, against ICON today, with {naming.label(best)}." + (
+            f" Renumbering the grid alone is {alone.with_verdict()}." if alone else ""
         )
 
 
@@ -193,7 +212,8 @@ def findings_by_topic(launches: Sequence[Launch], cases: Sequence[Case], naming:
         if 0 < len(rankings) <= MOST_PROBLEMS_ONE_BY_ONE:
             for ranking in rankings:
                 group = ranking.cases
-                sentences = [*_fastest(ranking, naming), *_exchanges(ranking, naming), *_pairs(group, naming)]
+                sentences = [*_fastest(ranking, naming), *_ways(ranking, naming), *_exchanges(ranking, naming)]
+                sentences += _pairs(group, naming)
                 topics[naming.common_title(group)] = [*sentences, *_slowdowns(group, naming), *_halos(group)]
         else:
             topics[naming.common_title(own)] = (

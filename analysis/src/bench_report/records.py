@@ -129,8 +129,10 @@ class CaseKey:
     def of(record: Record, setup: Setup) -> "CaseKey":
         asked = record["parameters"] | dict.fromkeys(record.get("automatic", ()), "auto")
         shared = {name: asked.pop(name) for name in record.get("workload_parameters", ())}
-        if asked.get("recompute") == 0:  # as in all results from before that parameter
-            del asked["recompute"]
+        # Results from before these parameters ran without them.
+        for switch, names in {"recompute": ["recompute"], "convert": ["convert", "convert_nproma"]}.items():
+            if asked.get(switch) == 0:
+                asked = {name: value for name, value in asked.items() if name not in names}
         digests, inputs = record.get("digests", {}), {}
         if record.get("fields"):
             inputs["fields"] = Input.of(record["fields"], digests.get("fields"))
@@ -248,6 +250,7 @@ class Measurement:
             self.proviso = printable(production["proviso"] or "")
 
         details = record["details"]
+        self.way = printable(details.get("way", ""))
         self.grid_kind = printable(details.get("grid_kind", ""))
         self.bytes = _number(record["bytes"])
         self.flops = _number(record["flops"])

@@ -186,60 +186,64 @@ template <class Real, class T>
 template <class Real>
 class Window {
 public:
-    /// From ICON's table, for the lanes from `first` up to `end`. Gives the number of pieces, or 3 for more.
-    TORUSBENCH_FUNCTION int look_up(const int* indices, const int* blocks, Index block_size, Index first, Index end) {
+    /// From ICON's table, for the lanes from `first` up to `end`.
+    TORUSBENCH_FUNCTION void look_up(const int* indices, const int* blocks, Index block_size, Index first, Index end) {
         low_ = indices[first] + blocks[first] * block_size - first;
         high_ = indices[end - 1] + blocks[end - 1] * block_size - (end - 1);
-        bool is_scattered = false;
+        is_scattered_ = false;
         for (Index lane = 0; lane < lanes; ++lane) {
             const Index own = first <= lane && lane < end ? indices[lane] + blocks[lane] * block_size - lane : low_;
-            is_scattered |= own != low_ && own != high_;
+            is_scattered_ |= own != low_ && own != high_;
             starts_[lane] = own;
         }
-        mark_high_lanes();
-        return is_scattered ? 3 : low_ == high_ ? 1 : 2;
+        is_whole_ = low_ == high_ && !is_scattered_;
     }
 
     /// For consecutive neighbours from `index` in the block at `block`, of which lane `first` has the first.
-    TORUSBENCH_FUNCTION int follow(Index block, Index index, Index nproma, Index block_size, Index first, Index end) {
+    TORUSBENCH_FUNCTION void follow(Index block, Index index, Index nproma, Index block_size, Index first, Index end) {
         const Index split = first + nproma - index;
+        is_whole_ = split >= end;
+        is_scattered_ = false;
         low_ = block + index - first;
-        high_ = split < end ? block + block_size - split : low_;
+        high_ = is_whole_ ? low_ : block + block_size - split;
         for (Index lane = 0; lane < lanes; ++lane) starts_[lane] = lane < split ? low_ : high_;
-        mark_high_lanes();
-        return split < end ? 2 : 1;
     }
 
-    /// `level` is where that begins in the field's first block.
-    template <int pieces, class T>
-    TORUSBENCH_FUNCTION VectorOf<Real> on(const T* level) const {
-        if constexpr (pieces == 1) return load<Real>(level + low_);
-        if constexpr (pieces == 2) {
-            const VectorOf<Real> low = load<Real>(level + low_);
-            const VectorOf<Real> high = load<Real>(level + high_);
-            return is_high_ < 0 ? high : low;
-        }
-        return by_lane<Real>([&](int lane) __attribute__((always_inline)) { return level[at(lane)]; });
+    /// Where a field's vector of level 0 would start, so that those from `top` to `bottom` follow `nproma` apart. If
+    /// they are in pieces, they are first joined in `room`.
+    template <class T>
+    TORUSBENCH_FUNCTION const T* in(const T* field, T* room, Index top, Index bottom, Index nproma) const {
+        return is_whole_ ? field + low_ : joined(field, room, top, bottom, nproma);
     }
 
     [[nodiscard]] TORUSBENCH_FUNCTION Index at(int lane) const { return starts_[lane] + lane; }
-    [[nodiscard]] TORUSBENCH_FUNCTION Index last() const { return high_; }
 
 private:
     static constexpr Index lanes = lanes_of<Real>;
-    using Mask = decltype(VectorOf<Real>{} < VectorOf<Real>{});
 
-    TORUSBENCH_FUNCTION void mark_high_lanes() {
-        is_high_ = Mask{};
-        if (low_ == high_) return;
-        is_high_ = by_lane<Real>([&](int lane) __attribute__((always_inline)) {
-                       return static_cast<int>(starts_[lane] != low_);
-                   }) != 0;
+    template <class T>
+    [[gnu::noinline]] const T* joined(const T* field, T* room, Index top, Index bottom, Index nproma) const {
+        const Window own = *this;
+        const Index size = (bottom - top) * nproma;
+        field += top * nproma;
+        if (own.is_scattered_) {
+            for (Index row = 0; row <= size; row += nproma)
+                store<Real>(room + row, by_lane<Real>([&](int lane) { return field[row + own.at(lane)]; }));
+        } else {
+            const auto is_low = by_lane<Real>([&](int lane) { return own.starts_[lane] == own.low_ ? 1 : 0; }) != 0;
+            for (Index row = 0; row <= size; row += nproma) {
+                const VectorOf<Real> low = load<Real>(field + row + own.low_);
+                const VectorOf<Real> high = load<Real>(field + row + own.high_);
+                store<Real>(room + row, is_low ? low : high);
+            }
+        }
+        return room - top * nproma;
     }
 
-    Mask is_high_;
     Index low_;
     Index high_;
+    bool is_whole_;
+    bool is_scattered_;
     Index starts_[lanes]; ///< where each lane's vector would start
 };
 

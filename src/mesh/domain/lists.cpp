@@ -110,10 +110,10 @@ public:
         const auto runs = !strided ? std::vector<Range>{}
                           : choice_.has_no_tables
                               ? runs_among(continuing(region, points_[location]), period_of(location), 1, 1, false)
-                              : runs_in(region, points_[location], true);
+                              : whole_blocks_of(runs_in(region, points_[location], true));
         auto run = runs.begin();
-        // A block's runs come before its table rows. kfirst keeps its one stream by ending the block there.
-        const bool in_memory_order = choice_.storage.arrangement == Arrangement::kfirst;
+        // A block's runs come before its table rows. Only ifirst has no stream to keep by ending the block there.
+        const bool in_memory_order = choice_.storage.arrangement != Arrangement::ifirst;
 
         std::vector<std::vector<CacheBlock>> blocks(choice_.threads);
         for (int thread = 0; thread < choice_.threads; ++thread) {
@@ -122,7 +122,8 @@ public:
                 for (Range rest = pieces[n]; !rest.empty();) {
                     while (run != runs.end() && run->end <= rest.begin) ++run;
                     const bool in_run = run != runs.end() && run->contains(rest.begin);
-                    const Range piece{rest.begin, in_run ? std::min(rest.end, run->end) : rest.end};
+                    const Range piece{
+                        rest.begin, run == runs.end() ? rest.end : std::min(rest.end, in_run ? run->end : run->begin)};
                     if ((rest == pieces[n] && (n - share.begin) % per_block == 0) ||
                         (in_run && in_memory_order && !blocks[thread].back().rows.empty()))
                         blocks[thread].emplace_back();
@@ -313,6 +314,21 @@ private:
     /// How many points of a run come before the next one of the same kind.
     [[nodiscard]] Index period_of(Location location) const {
         return choice_.storage.order == PointOrder::per_vertex ? kinds_of(location) : 1;
+    }
+
+    /// A block of nproma points that two kernels shared would be fetched twice, so it goes to the tables.
+    [[nodiscard]] std::vector<Range> whole_blocks_of(const std::vector<Range>& runs) const {
+        const Index nproma = choice_.storage.nproma;
+        std::vector<Range> covered;
+        for (const Range run : runs) append(covered, run);
+        std::vector<Range> kept;
+        for (auto around = covered.begin(); const Range run : runs) {
+            while (around->end < run.end) ++around;
+            const Range own{std::max(run.begin, round_up(around->begin, nproma)),
+                            std::min(run.end, around->end / nproma * nproma)};
+            if (!own.empty()) kept.push_back(own);
+        }
+        return kept;
     }
 
     /// Those that are long enough to be worth their strides.

@@ -125,13 +125,11 @@ private:
     const Geometry& grid_;
 };
 
-/// The same for the same grid, as a version 8 UUID. The last vertex's neighbour tells a torus's shift.
+/// The same for the same grid. The last vertex's neighbour tells a torus's shift.
 std::string uuid_of(const Geometry& grid) {
     const Index last = grid.count(Location::vertex) - 1;
     const Seeded seeded = Seeded(last).branch(to_text(grid.attributes())).branch(grid.neighbour(v2e2v, last, 1));
-    const auto digits = [&](Index n, unsigned count) { return seeded.bits(n) >> (64 - 4 * count); };
-    return fmt::format("{:08x}-{:04x}-8{:03x}-8{:03x}-{:012x}", digits(0, 8), digits(1, 4), digits(2, 3), digits(3, 3),
-                       digits(4, 12));
+    return mesh::uuid_of(seeded);
 }
 
 Values attributes_of(const Geometry& grid) {
@@ -176,6 +174,12 @@ void write_part(const machine::Communicator& ranks, const Contents& contents, st
 }
 
 } // namespace
+
+std::string uuid_of(const Seeded& seeded) {
+    const auto digits = [&](Index n, unsigned count) { return seeded.bits(n) >> (64 - 4 * count); };
+    return fmt::format("{:08x}-{:04x}-8{:03x}-8{:03x}-{:012x}", digits(0, 8), digits(1, 4), digits(2, 3), digits(3, 3),
+                       digits(4, 12));
+}
 
 void export_grid(const machine::Communicator& ranks, const Geometry& grid, const std::optional<Ownership>& ownership,
                  const std::string& path) {

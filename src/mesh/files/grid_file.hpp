@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/seeded.hpp"
 #include "machine/communicator.hpp"
 #include "mesh/generators.hpp"
 #include "mesh/geometry.hpp"
@@ -30,5 +31,11 @@ void export_grid(const machine::Communicator& ranks, const Geometry& grid, const
 
 /// In the numbering of ICON's generator. Several ranks add how they would share it, if each can have a vertex.
 void export_grid(const machine::Communicator& ranks, const Lattice& lattice, const std::string& path);
+
+/// Copies the file that `grid` was read from, with its points in rows and each row by orientation. On this rank alone.
+void export_renumbered(const std::string& source, const Grid& grid, const std::string& path);
+
+/// Of version 8.
+std::string uuid_of(const Seeded& seeded);
 
 } // namespace torusbench::mesh

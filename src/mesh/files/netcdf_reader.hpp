@@ -79,6 +79,10 @@ public:
     /// Only plain rows are quick to read like this.
     [[nodiscard]] std::vector<double> read(const NetcdfArray& array, Index row, Range points) const;
 
+    [[nodiscard]] std::vector<double> read_all(const NetcdfVariable& variable) const {
+        return read_box(variable, std::vector<Index>(variable.sizes.size()), variable.sizes);
+    }
+
     /// All values, as pieces of rows in any order. No chunk is read twice.
     void scan(const NetcdfArray& array, const VisitPiece& visit) const;
 

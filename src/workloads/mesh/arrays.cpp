@@ -1,106 +1,16 @@
 #include "base/index.hpp"
 #include "language/interpreter.hpp"
 #include "machine/job.hpp"
-#include "workloads/mesh/setup.hpp"
+#include "workloads/mesh/filling.hpp"
 
 #include <set>
 
 namespace torusbench::workloads::on_mesh {
 namespace {
 
-using language::Op;
-using language::Term;
-
-/// Fills one kernel's arrays for some points.
-class Filling {
-public:
-    Filling(const Setup& setup, const Kernel& kernel, const mesh::Batch& batch,
-            const mesh::IndexSpace::LinksOf& links_of)
-        : setup_(setup), kernel_(kernel), batch_(batch), links_of_(links_of) {}
-
-    const std::vector<mesh::Links>& links(const mesh::Connectivity& table) {
-        std::vector<mesh::Links>& known = links_[&table];
-        if (!known.empty()) return known;
-        if (contains(kernel_.formula.gathers, &table))
-            return known = links_of_(table, !setup_.is_sorted_for(kernel_, &table));
-        for (const Index id : batch_.ids) {
-            const mesh::Neighbours row = setup_.domain->neighbours(table, id);
-            mesh::Links& own = known.emplace_back();
-            for (int slot = 0; slot < table.slots; ++slot)
-                own.slots[slot] = static_cast<std::int8_t>(row[slot] == mesh::no_neighbour ? mesh::no_neighbour : slot);
-        }
-        return known;
-    }
-
-    /// An input in one of the kernel's slots. It is 0 for a missing neighbour.
-    std::vector<double> input(std::size_t variable, int slot, Index level) {
-        const language::Shape& shape = setup_.variable(variable).shape;
-        const auto row = [&](int in_grid) -> const std::vector<double>& {
-            if (cached_ != std::pair(variable, level)) rows_.clear();
-            cached_ = {variable, level};
-            const auto [entry, is_new] = rows_.try_emplace(in_grid);
-            if (is_new) entry->second = setup_.inputs.read(variable, level * shape.slot_count() + in_grid, batch_.ids);
-            return entry->second;
-        };
-        if (shape.slots == nullptr || setup_.choice.has_lattice_slots) return row(slot);
-        const auto [table, own] = language::table_slot(*shape.slots, slot);
-        if (own < 0) return row(slot);
-        const std::vector<mesh::Links>& all = links(*table);
-        std::vector<double> values(all.size());
-        for (int in_grid = 0; in_grid < table->slots; ++in_grid) {
-            const std::vector<double>& source = row(in_grid + slot - own);
-            for (std::size_t n = 0; n < all.size(); ++n)
-                if (all[n].slots[own] == in_grid) values[n] = source[n];
-        }
-        return values;
-    }
-
-    void by_point(std::span<const int> presets, const FieldView& array) {
-        std::map<std::size_t, std::vector<std::vector<double>>> inputs; // by variable and slot
-        const auto leaf = [&](const Term& term) {
-            if (term.op == Op::read && setup_.variable(term.read.variable).shape.location) {
-                auto& slots = inputs[term.read.variable];
-                for (auto slot = static_cast<int>(slots.size());
-                     slot < setup_.variable(term.read.variable).shape.slot_count(); ++slot)
-                    slots.push_back(input(term.read.variable, slot, 0));
-                return slots[term.slot];
-            }
-            if (term.op == Op::id) return std::vector<double>(batch_.ids.begin(), batch_.ids.end());
-            if (!term.on_point) return std::vector(batch_.ids.size(), on_level(setup_, term, 0));
-            std::vector<double> values;
-            for (const mesh::Links& own : links(*term.read.through))
-                values.push_back(term.op == Op::has ? (own.slots[term.slot] != mesh::no_neighbour ? 1 : 0)
-                                                    : static_cast<double>(std::ranges::find(own.slots, term.slot) -
-                                                                          own.slots.begin()));
-            return values;
-        };
-        const auto rows = kernel_.formula.values_of(presets, batch_.ids.size(), leaf);
-        const FieldPoints points(array, batch_.numbers);
-        for (Index row = 0; row < std::ssize(rows); ++row) points.write(row, rows[row]);
-    }
-
-    /// A term that has no operands, and is the same for all points.
-    static double on_level(const Setup& setup, const Term& term, Index level) {
-        if (term.op != Op::read)
-            return term.op == Op::level ? static_cast<double>(level) + term.number
-                                        : static_cast<double>(setup.levels());
-        level = std::clamp<Index>(level + term.read.levels_on(), 0, setup.levels_of(term.read.variable) - 1);
-        return setup.inputs.read(term.read.variable, 0, {&level, 1}).front();
-    }
-
-private:
-    const Setup& setup_;
-    const Kernel& kernel_;
-    const mesh::Batch& batch_;
-    const mesh::IndexSpace::LinksOf& links_of_;
-    std::map<const mesh::Connectivity*, std::vector<mesh::Links>> links_;
-    std::pair<std::size_t, Index> cached_ = {};
-    std::map<int, std::vector<double>> rows_; ///< of that input and level, by the grid's slot
-};
-
 void fill_per_level(const Setup& setup, const language::Formula& formula, std::span<const int> presets,
                     const FieldView& array) {
-    const auto rows = formula.values_of(presets, setup.levels(), [&](const Term& term) {
+    const auto rows = formula.values_of(presets, setup.levels(), [&](const language::Term& term) {
         std::vector<double> values(setup.levels());
         for (Index level = 0; level < setup.levels(); ++level) values[level] = Filling::on_level(setup, term, level);
         return values;
@@ -161,14 +71,15 @@ private:
 };
 
 /// The tables of all kernels, which may share some.
-class Tables {
+class TableFiller {
 public:
     /// `other` is a compressed table's patterns, or the coefficients that a table leads to.
     void fill(const Setup& setup, const mesh::Batch& batch, std::span<const mesh::Links> links, Argument::Kind kind,
               const FieldView& table, const FieldView& other) {
         const Index nproma = setup.space.storage.nproma;
         const Index first = setup.choice.file == codegen::Language::fortran ? 1 : 0;
-        const bool continues = setup.variant().arrangement == Arrangement::nproma && setup.variant().is_simd();
+        const bool continues = setup.variant().arrangement == Arrangement::nproma && setup.variant().is_simd() &&
+                               setup.choice.tables != codegen::Tables::chased;
         const auto write = [&](auto entry) { writer_of(table, continues).write(batch.numbers, entry); };
         const auto part = [&](Index number, bool is_index) {
             return first + (is_index ? number % nproma : number / nproma);
@@ -211,7 +122,8 @@ private:
 };
 
 /// All but the fields that halos are kept of, for the points of its nest.
-void fill_for_kernel(const Setup& setup, const Arrays& arrays, std::size_t nest, const Kernel& kernel, Tables& tables) {
+void fill_for_kernel(const Setup& setup, const Arrays& arrays, std::size_t nest, const Kernel& kernel,
+                     TableFiller& tables) {
     using Kind = Argument::Kind;
     std::vector<Array> all;
     FieldView of_study;
@@ -223,20 +135,26 @@ void fill_for_kernel(const Setup& setup, const Arrays& arrays, std::size_t nest,
     }
 
     const auto fill_batch = [&](const mesh::Batch& batch, const mesh::IndexSpace::LinksOf& links_of) {
-        Filling filling(setup, kernel, batch, links_of);
+        Filling filling(setup, kernel.formula, batch, links_of);
         for (std::size_t n = 0; n < all.size(); ++n) {
             const Argument& argument = kernel.arguments[n];
             const FieldView& view = arrays[all[n]];
-            if (!all[n].location || view.bytes() == 0) continue;
-            if (argument.is_table() || argument.kind == Kind::e2ecv)
-                tables.fill(setup, batch, filling.links(*argument.gather.connectivity), argument.kind, view, of_study);
-            if (!argument.presets.empty()) filling.by_point(argument.presets, view);
+            if (all[n].location != setup.nests()[nest].location || view.bytes() == 0) continue;
+            if (const mesh::Connectivity* table = argument.gather.connectivity;
+                argument.is_table() || argument.kind == Kind::e2ecv)
+                tables.fill(setup, batch,
+                            setup.choice.tables == codegen::Tables::chased ? links_of(*table, true)
+                                                                           : filling.links(*table),
+                            argument.kind, view, of_study);
+            if (!argument.presets.empty()) {
+                const FieldPoints points(view, batch.numbers);
+                for (Index row = 0; const auto& values : filling.by_point(argument.presets))
+                    points.write(row++, values);
+            }
             if (argument.kind != Kind::field) continue;
             // A user's kernel may take an input that the program has among its coefficients.
             const Variable& own = setup.variable(argument.variable);
-            if (own.is_computed() || all[n].location != setup.nests()[nest].location ||
-                (own.shape.slots == nullptr && !setup.own))
-                continue;
+            if (own.is_computed() || (own.shape.slots == nullptr && !setup.own)) continue;
             const FieldPoints points(view, batch.numbers);
             for (Index level = 0; level < setup.levels_of(argument.variable); ++level)
                 points.write(level, filling.input(argument.variable, argument.slot, level));
@@ -244,6 +162,29 @@ void fill_for_kernel(const Setup& setup, const Arrays& arrays, std::size_t nest,
     };
     const bool compact = setup.wanted.problem.field_file.empty();
     arrays.space().for_each_batch(setup.extents.of_nest[nest], setup.vertices_per_batch(compact), compact, fill_batch);
+}
+
+/// The second tables of a kernel's chains, for the cells that the first ones lead to.
+void fill_onward_tables(const Setup& setup, const Arrays& arrays, const Kernel& kernel, TableFiller& tables) {
+    for (const codegen::Gather& gather : kernel.gathers) {
+        if (!setup.choice.chases(*gather.connectivity)) continue;
+        const mesh::Connectivity& onward = *mesh::chain_of(*gather.connectivity).value().onward;
+        const FieldView& table =
+            arrays[setup.array_of(onward.from, kernel, {.kind = Argument::Kind::table, .gather = {&onward}})];
+        const auto fill_batch = [&](const mesh::Batch& batch, const mesh::IndexSpace::LinksOf& links_of) {
+            std::vector<mesh::Links> links = links_of(onward, true);
+            // No chain passes through a cell whose neighbours are not all stored, but padding may.
+            for (mesh::Links& own : links)
+                for (Index& number : own.numbers) number = std::clamp<Index>(number, 0, setup.sizes[onward.to] - 1);
+            tables.fill(setup, batch, links, Argument::Kind::table, table, {});
+        };
+        arrays.space().for_each_batch(setup.chased_cells.value(), setup.vertices_per_batch(true), true, fill_batch);
+        if (setup.domain->tile()) continue;
+        // A missing cell's neighbours are missing too.
+        mesh::Links missing{};
+        missing.numbers.fill(setup.sizes[onward.to] - 1);
+        tables.fill(setup, {{}, {setup.sizes[onward.from] - 1}}, {&missing, 1}, Argument::Kind::table, table, {});
+    }
 }
 
 } // namespace
@@ -266,9 +207,8 @@ Index Setup::row_length() const {
     return space.block.ny > 0 ? std::min(space.block.ny, domain->longest_row()) : domain->longest_row();
 }
 
-bool Setup::is_sorted_for(const Kernel& kernel, const mesh::Connectivity* table) const {
-    return !choice.has_lattice_slots && contains(kernel.formula.gathers, table) &&
-           !contains(kernel.formula.in_grid_order, table);
+bool Setup::is_sorted_for(const language::Formula& formula, const mesh::Connectivity* table) const {
+    return !choice.has_grid_slots() && contains(formula.gathers, table) && !contains(formula.in_grid_order, table);
 }
 
 Array Setup::field(std::size_t n) const {
@@ -292,7 +232,7 @@ Array Setup::array_of(Location location, const Kernel& kernel, const Argument& a
     using Kind = Argument::Kind;
     const mesh::Storage& storage = space.storage;
     const auto order_of = [&](const mesh::Connectivity* table) {
-        return is_sorted_for(kernel, table) ? table->name : "";
+        return is_sorted_for(kernel.formula, table) ? table->name : "";
     };
     const Array none{"none", {ValueType::float64, kfirst_layout(0, 0)}, location};
     if (argument.kind == Kind::field) {
@@ -305,6 +245,7 @@ Array Setup::array_of(Location location, const Kernel& kernel, const Argument& a
     if (argument.gather.ring > 0) return none;
 
     const ValueType type = argument.type(program->program, choice);
+    if (argument.is_table()) location = argument.gather.connectivity->from;
     const Index points = sizes[location];
     if (argument.kind >= Kind::table && argument.kind <= Kind::e2ecv) {
         const mesh::Connectivity* table = argument.gather.connectivity;
@@ -417,12 +358,30 @@ Arrays::Arrays(const Setup& setup)
                                        points.write(level, setup.inputs.read(n, level, batch.ids));
                                });
     }
-    Tables tables;
+    TableFiller tables;
     for (std::size_t nest = 0; nest < setup.nests().size(); ++nest)
-        for (const Kernel& kernel : (*setup.kernels)[nest]) fill_for_kernel(setup, *this, nest, kernel, tables);
+        for (const Kernel& kernel : (*setup.kernels)[nest]) {
+            if (kernel.composition) {
+                compose(nest, kernel);
+                continue;
+            }
+            fill_for_kernel(setup, *this, nest, kernel, tables);
+            fill_onward_tables(setup, *this, kernel, tables);
+        }
     patterns_ = tables.finish();
     if (setup.domain->has_absent_parts()) fill_from_absent_ranks(setup, *this);
     if (setup.model) set_up_conversions();
+}
+
+void Arrays::compose(std::size_t nest, const Kernel& kernel) {
+    const auto view_of = [&](const Argument& argument) {
+        return (*this)[setup_.array_of(setup_.nests()[nest].location, kernel, argument)];
+    };
+    const Argument& weights = kernel.arguments[kernel.position_of({Argument::Kind::coefficients})];
+    composed_.merge(fill_composed(setup_, *space_, nest, *kernel.composition, view_of(weights)));
+    for (const Argument& argument : kernel.arguments)
+        if (argument.is_table() && view_of(argument).bytes() > 0)
+            std::ranges::copy(composed_.at(argument.gather.connectivity), view_of(argument).as<std::int32_t>());
 }
 
 void Arrays::set_up_conversions() {

@@ -69,26 +69,31 @@ private:
         }
     }
 
-    /// A few levels of many points at a time, so that both sides use all of each cache line.
+    /// Level by level, for enough points that both sides use all of each cache line.
     void value_by_value(Range points) const {
-        constexpr Index most_points = 384;
-        constexpr Index together = 8;
+        constexpr Index most_points = 192;
+        constexpr Index levels_ahead = 2;
         const Layout model = conversion_.model.layout;
         const Layout own = conversion_.own.layout;
         for (Index first = points.begin; first < points.end; first += most_points) {
-            std::pair<T*, T*> pairs[most_points];
+            std::pair<Index, Index> offsets[most_points];
             Index count = 0;
             for (Index point = first; point < std::min(first + most_points, points.end); ++point)
-                if (numbers_[point] >= 0)
-                    pairs[count++] = {conversion_.model.as<T>() + model.offset(point),
-                                      conversion_.own.as<T>() + own.offset(numbers_[point])};
-            for (Index top = 0; top < levels_; top += together)
-                for (const auto& [in_model, in_own] : std::span(pairs, count))
-                    for (Index k = top; k < std::min(top + together, levels_); ++k)
-                        if constexpr (to_model)
-                            in_model[k * model.level_stride] = in_own[k * own.level_stride];
-                        else
-                            in_own[k * own.level_stride] = in_model[k * model.level_stride];
+                if (numbers_[point] >= 0) offsets[count++] = {model.offset(point), own.offset(numbers_[point])};
+            for (Index k = 0; k < levels_; ++k) {
+                T* const in_model = conversion_.model.as<T>() + k * model.level_stride;
+                T* const in_own = conversion_.own.as<T>() + k * own.level_stride;
+                for (Index n = 0; n < count; n += line - 1) {
+                    __builtin_prefetch(in_model + offsets[n].first + levels_ahead * model.level_stride);
+                    __builtin_prefetch(in_own + offsets[n].second + levels_ahead * own.level_stride);
+                }
+#pragma GCC unroll 4
+                for (const auto& [at_model, at_own] : std::span(offsets, count))
+                    if constexpr (to_model)
+                        in_model[at_model] = in_own[at_own];
+                    else
+                        in_own[at_own] = in_model[at_model];
+            }
         }
     }
 

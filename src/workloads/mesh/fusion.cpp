@@ -100,8 +100,9 @@ private:
         for (const Kernel& kernel : (*setup_.kernels)[n]) {
             for (const codegen::Gather& gather : kernel.gathers)
                 if (find_gathered(nest, kernel, gather) == nullptr)
-                    nest.gathers.push_back({gather, setup_.is_sorted_for(kernel, gather.connectivity),
-                                            Numbers(size * gather.connectivity->slots)});
+                    nest.gathers.push_back({gather, setup_.is_sorted_for(kernel.formula, gather.connectivity),
+                                            kernel.composition ? arrays_.composed().at(gather.connectivity)
+                                                               : Numbers(size * gather.connectivity->slots)});
             for (const Argument& argument : kernel.arguments)
                 if (argument.kind == Argument::Kind::field && !argument.is_gathered &&
                     setup_.variable(argument.variable).is_computed() && nest_of(argument.variable) != n)
@@ -114,10 +115,12 @@ private:
         const std::size_t region = setup_.extents.of_nest[n];
         space_.for_each_batch(
             region, setup_.vertices_per_batch(true), true, [&](const auto& batch, const auto& links_of) {
-                for (auto& [gather, is_sorted, numbers] : nest.gathers)
+                for (auto& [gather, is_sorted, numbers] : nest.gathers) {
+                    if (arrays_.composed().contains(gather.connectivity)) continue;
                     for (Index row = 0; const mesh::Links& links : links_of(*gather.connectivity, !is_sorted))
                         std::copy_n(links.numbers.begin(), gather.connectivity->slots,
                                     numbers.begin() + batch.numbers[row++] * gather.connectivity->slots);
+                }
             });
         nest.is_member = marked(space_.ranges(region), size);
         nest.latest.assign(size, -1);
@@ -128,7 +131,8 @@ private:
     [[nodiscard]] const FusedNest::Gathered* find_gathered(const FusedNest& nest, const Kernel& kernel,
                                                            const codegen::Gather& gather) const {
         for (const FusedNest::Gathered& own : nest.gathers)
-            if (own.gather == gather && own.is_sorted == setup_.is_sorted_for(kernel, gather.connectivity)) return &own;
+            if (own.gather == gather && own.is_sorted == setup_.is_sorted_for(kernel.formula, gather.connectivity))
+                return &own;
         return nullptr;
     }
 
@@ -294,6 +298,7 @@ private:
     /// The first stage may compute too little to hide the wait for its input, so a later one fetches that for it.
     [[nodiscard]] const void* upcoming_for(std::vector<Pass>::const_iterator pass, std::size_t loop,
                                            Range points) const {
+        if (setup_.kernels->front().empty()) return nullptr; // composed, so that it computes enough
         const Kernel& first = setup_.kernels->front().front();
         const auto input = std::ranges::find_if(first.arguments, [&](const Argument& any) {
             return any.is_gathered && column_of(any.variable) == setup_.levels() * bytes_of(setup_.types().wp);

@@ -60,7 +60,8 @@ struct Host {
         double gathering = 0;
         for (std::size_t nest = 0; nest < setup.nests().size(); ++nest) {
             const std::size_t region = setup.extents.of_nest[nest];
-            if (mesh::connectivities_from(setup.extents.regions, region).empty()) continue;
+            if (std::ranges::all_of((*setup.kernels)[nest], [](const Kernel& any) { return any.gathers.empty(); }))
+                continue;
             Index in_runs = 0;
             Index all = 0;
             for (const Range points : arrays->space().ranges(region)) all += points.size();
@@ -78,7 +79,7 @@ struct Host {
                 for (const Argument& argument : kernel.arguments)
                     if (const auto [key, shape, on_points] = setup.array_of(location, kernel, argument);
                         key.starts_with("table"))
-                        tables[key] = std::max(tables[key], (setup.computed()[location] - in_runs) *
+                        tables[key] = std::max(tables[key], (setup.computed()[on_points.value()] - in_runs) *
                                                                 shape.layout.levels * bytes_of(shape.type));
         }
         for (const auto& table : tables) bytes += table.second;

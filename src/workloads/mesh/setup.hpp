@@ -105,7 +105,7 @@ struct Setup {
     Case wanted;
     std::shared_ptr<const MeshProgram> program;
     codegen::KernelChoice choice;
-    std::shared_ptr<const std::vector<std::vector<Kernel>>> kernels; ///< by nest and loop
+    std::shared_ptr<const codegen::Kernels> kernels;
     language::Extents extents;
     std::shared_ptr<const mesh::Domain> domain;
     std::shared_ptr<const Presence> presence;
@@ -115,6 +115,7 @@ struct Setup {
 
     std::shared_ptr<const OwnKernel> own = {}; ///< then each nest has one kernel
     Fusion fusion = {};
+    std::optional<std::size_t> chased_cells = {}; ///< the region that chased tables lead through
     bool streams = false;
     Bytes prefetch = 0;
     Index prefetch_rows = 0; ///< of the input of fused stages
@@ -142,7 +143,7 @@ struct Setup {
     [[nodiscard]] Index row_length() const;
     /// Whether what a kernel has by the slots of this table is sorted to fit its neighbours, and not in the grid's
     /// order.
-    [[nodiscard]] bool is_sorted_for(const Kernel& kernel, const mesh::Connectivity* table) const;
+    [[nodiscard]] bool is_sorted_for(const language::Formula& formula, const mesh::Connectivity* table) const;
     /// A variable's whole field, which is never a ring.
     [[nodiscard]] Array field(std::size_t n) const;
     /// It is empty if the kernel does not use it, and for rings and the tables into them.
@@ -151,6 +152,9 @@ struct Setup {
     [[nodiscard]] std::vector<Array> arrays() const;
     [[nodiscard]] std::vector<FieldShape> shapes() const;
 };
+
+/// The entries of each, by point and slot.
+using ComposedTables = std::map<const mesh::Connectivity*, std::vector<std::int32_t>>;
 
 /// An instance's arrays, with its inputs, coefficients and tables filled in.
 class Arrays {
@@ -164,6 +168,7 @@ public:
     [[nodiscard]] const mesh::IndexSpace& model_space() const { return model_space_ ? *model_space_ : *space_; }
     [[nodiscard]] const FieldView& model_field(std::size_t variable) const;
     [[nodiscard]] const std::vector<Conversion>& conversions() const { return conversions_; }
+    [[nodiscard]] const ComposedTables& composed() const { return composed_; }
     [[nodiscard]] const Arena& arena() const { return arena_; }
     /// Of a compressed table. Past the limit, the table is of no use.
     [[nodiscard]] Index patterns() const { return patterns_; }
@@ -172,6 +177,7 @@ public:
     void poison_results() const;
 
 private:
+    void compose(std::size_t nest, const Kernel& kernel);
     void set_up_conversions();
 
     const Setup& setup_;
@@ -180,6 +186,7 @@ private:
     std::vector<Conversion> conversions_;
     Arena arena_;
     std::map<std::string, FieldView> by_key_;
+    ComposedTables composed_;
     Index patterns_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "base/limits.hpp"
 #include "codegen/built_in.hpp"
+#include "codegen/composition.hpp"
 #include "codegen/prelude/gpu.hpp"
 #include "language/interpreter.hpp"
 #include "mesh/files/digest.hpp"
@@ -15,11 +16,24 @@
 namespace torusbench::workloads::on_mesh {
 namespace {
 
+using codegen::Kernels;
+using codegen::Tables;
 using codegen::Traversal;
 using language::Exchanging;
 
 Parameter switch_parameter(const char* name, const char* help, Index fallback) {
     return with_trials(integer_parameter(name, help, fallback, 0, 1), {0, 1});
+}
+
+constexpr auto tables_parameter = "tables";
+
+/// In the order of `Tables`.
+Names kinds_of_tables() { return {"stored", "chased", "composed"}; }
+
+Tables tables_in(const Case& wanted) {
+    if (!wanted.parameters.contains(tables_parameter)) return Tables::stored;
+    return static_cast<Tables>(
+        find_name(to_text(wanted.parameters.at(tables_parameter)), kinds_of_tables(), "kind of table"));
 }
 
 std::vector<Parameter> gpu_parameters(bool has_loop) {
@@ -63,6 +77,10 @@ std::vector<Parameter> parameters_of(const MeshVariant& variant, const MeshProgr
             with_trials(choice_parameter("e2ecv", "how a slot's coefficients are found", {"computed", "table"}),
                         {"computed", "table"}));
     }
+    if (variant.is_fused || (variant.access == Access::table && !variant.is_on_gpu()))
+        all.push_back(choice_parameter(tables_parameter,
+                                       "chased follows E2C2V through shorter tables; composed joins two linear stages",
+                                       kinds_of_tables()));
     if (variant.access != Access::periodic && !variant.is_on_gpu())
         all.push_back(switch_parameter("overlap", "1 computes the interior while messages travel", 0));
     if (variant.access != Access::periodic && !variant.is_on_gpu() && !variant.is_fused)
@@ -135,6 +153,34 @@ std::optional<harness::Refusal> refusal_of(const MeshVariant& variant, const Cas
         true};
 }
 
+/// The reads of a nest that `tables=chased` follows.
+std::vector<mesh::Chain> chains_in(const language::Nest& nest) {
+    std::vector<mesh::Chain> chains;
+    for (const language::Loop& loop : nest.loops)
+        for (const language::Read& load : loop.loads)
+            if (const auto chain = load.through == nullptr ? std::nullopt : mesh::chain_of(*load.through))
+                chains.push_back(*chain);
+    return chains;
+}
+
+std::optional<std::string> why_not_with(Tables tables, const MeshVariant& variant, const MeshProgram& program,
+                                        const mesh::Domain& domain) {
+    if (tables == Tables::stored) return std::nullopt;
+    if (variant.is_fused != (tables == Tables::composed))
+        return variant.is_fused ? "the fused variants have no tables=chased"
+                                : "only the fused variants have tables=composed";
+    if (tables == Tables::chased) {
+        if (!std::ranges::all_of(program.schedule.nests, &std::vector<mesh::Chain>::empty, chains_in))
+            return std::nullopt;
+        return program.name +
+               " reads none of the chains that tables=chased follows: E2C2V, E2C2E, C2E2C2E and C2E2C2E2C";
+    }
+    if (contains(composable_nests(program, domain.gaps()), true)) return std::nullopt;
+    return fmt::format("tables=composed needs a linear stage that only linear stages read, with values at all points. "
+                       "On {}, {} has none",
+                       domain.name(), program.name);
+}
+
 /// Without `presence`, all points have values.
 Traffic traffic_of(const MeshProgram& program, const Problem& problem, const Counts& computed,
                    const Presence* presence = nullptr) {
@@ -164,8 +210,8 @@ Traffic traffic_of(const MeshProgram& program, const Problem& problem, const Cou
 Bytes intermediate_bytes(const Setup& setup, bool per_vertex_of_a_ring = false) {
     std::map<std::string, Bytes> by_key;
     for (const language::Nest& nest : setup.nests())
-        for (const language::Loop& loop : nest.loops)
-            for (const std::size_t n : loop.stores) {
+        for (const Kernel& kernel : (*setup.kernels)[&nest - setup.nests().data()])
+            for (const std::size_t n : kernel.stores) {
                 if (!setup.is_in_ring(n) && setup.variable(n).role == language::Role::output) continue;
                 const Index width =
                     per_vertex_of_a_ring ? 1 : setup.space.threads * (setup.row_length() + 2 * setup.fusion.margin);
@@ -243,13 +289,18 @@ std::optional<harness::Refusal> choose_tuning(const machine::Job& job, Setup& se
     const bool from_memory = all_from_memory(job, wanted.problem, static_cast<Bytes>(largest[0]));
     const bool prefetches =
         ifirst ? from_memory : some_from_memory(job, wanted.problem, static_cast<Bytes>(largest[0]));
-    const auto stores = choose_stores(wanted, from_memory);
+    // In ICON's blocks, narrower vectors would leave more lines half written than a core can hold open.
+    const auto stores =
+        choose_stores(wanted, from_memory && (!in_blocks || kernel::generated_vector_bytes() >= cache_line));
     if (const auto* refusal = std::get_if<harness::Refusal>(&stores)) return *refusal;
     // Blocks that do not end with a cache line would have it written in parts.
     setup.streams = std::get<machine::Stores>(stores) == machine::Stores::streaming &&
                     (!in_blocks || setup.space.storage.nproma * setup.space.storage.narrowest_value % cache_line == 0);
     // ifirst reads a dozen streams at once and kfirst three, so that each looks less far ahead.
-    setup.prefetch = wanted.integer_or("prefetch", !prefetches || is_fused ? 0 : ifirst ? 384 : far_prefetch);
+    setup.prefetch = wanted.integer_or("prefetch", !prefetches || is_fused ? 0
+                                                   : ifirst                ? 384
+                                                   : in_blocks             ? 1024
+                                                                           : far_prefetch);
     if (is_fused)
         plan.parameters["prefetch_rows"] = setup.prefetch_rows = wanted.integer_or("prefetch_rows", prefetches ? 1 : 0);
 
@@ -294,6 +345,10 @@ std::optional<harness::Refusal> measure_memory(const Setup& setup, harness::Plan
     for (const language::Nest& nest : setup.nests())
         if (setup.variant().is_fused) plan.memory += per_fused_point * setup.sizes[nest.location];
     if (setup.variant().is_fused) plan.memory += 3 * intermediate_bytes(setup);
+    constexpr Bytes per_composed_point = 512;
+    for (std::size_t nest = 0; nest < setup.nests().size(); ++nest)
+        if ((*setup.kernels)[nest].empty())
+            plan.memory += per_composed_point * setup.sizes[setup.nests()[nest].location];
     Bytes largest_halo = 0;
     for (const auto* by_stage : {&setup.extents.before, &setup.extents.after})
         for (const auto& needs : *by_stage)
@@ -334,8 +389,8 @@ codegen::KernelHeader header_for(const MeshProgram& program, const MeshVariant& 
     codegen::KernelHeader header{codegen::language_of(path), program.name, &variant, wanted.problem.precision};
     // Some go with a halo strategy, which is no part of a kernel.
     for (const auto& [name, value] : wanted.parameters)
-        if (codegen::KernelHeader::is_fixed(name) ||
-            (contains(wanted.changed, name) && name != "overlap" && name != recompute_parameter))
+        if (codegen::KernelHeader::is_fixed(name) || (contains(wanted.changed, name) && name != "overlap" &&
+                                                      name != recompute_parameter && name != tables_parameter))
             header.settings[name] = to_text(value);
     return header;
 }
@@ -378,7 +433,9 @@ public:
                                  {}};
         variant.file = path;
         job.world.together([&] {
-            variant.parameters = own->parameters_from(parameters_of(*header.variant, *program));
+            std::vector<Parameter> of_origin = parameters_of(*header.variant, *program);
+            std::erase_if(of_origin, [](const Parameter& any) { return any.name == tables_parameter; });
+            variant.parameters = own->parameters_from(of_origin);
             Kernels kernels;
             for (const Kernel& routine : routines_of(header, *program, path)) kernels.push_back({routine});
             own_kernels_[own.get()] = std::make_shared<const Kernels>(std::move(kernels));
@@ -397,6 +454,8 @@ public:
         const auto gpu = variant.is_on_gpu() ? choose_gpu(job) : GpuChoice{};
         if (const auto* refusal = std::get_if<harness::Refusal>(&gpu)) return *refusal;
         if (const auto refusal = refusal_of(variant, wanted, *domain_of(wanted.problem, job))) return *refusal;
+        if (const auto reason = why_not_with(tables_in(wanted), variant, *program, *domain_of(wanted.problem, job)))
+            return harness::Refusal{*reason, true};
         Setup setup = setup_of(variant, wanted, job, own);
 
         harness::Plan plan;
@@ -434,6 +493,8 @@ public:
         if (device != nullptr) return on_gpu(job, setup, std::get<GpuChoice>(gpu), std::move(plan));
         if (!own)
             plan.source = [program = program, &variant, wanted](const std::string& path) {
+                if (tables_in(wanted) != Tables::stored)
+                    throw bad_input("--emit writes kernels only with tables=stored");
                 return kernel_file(*program, header_for(*program, variant, wanted, path));
             };
         plan.build = [planner = shared_from_this(), &job, setup,
@@ -446,18 +507,12 @@ public:
     std::shared_ptr<const MeshProgram> program;
 
 private:
-    using Kernels = std::vector<std::vector<Kernel>>;
-
     std::shared_ptr<const Kernels> kernels_of(const codegen::KernelChoice& choice) {
-        auto& known = kernels_[{choice.variant, choice.precision, choice.gaps, choice.has_lattice_slots,
-                                choice.loop_exchange, choice.has_long_indices, choice.has_e2ecv, choice.is_listed}];
-        if (known) return known;
-        Kernels all;
-        for (const language::Nest& nest : program->schedule.nests) {
-            auto& of_nest = all.emplace_back();
-            for (const language::Loop& loop : nest.loops) of_nest.emplace_back(*program, loop, choice);
-        }
-        return known = std::make_shared<const Kernels>(std::move(all));
+        auto& known =
+            kernels_[{choice.variant, choice.precision, choice.gaps, choice.has_lattice_slots, choice.loop_exchange,
+                      choice.has_long_indices, choice.has_e2ecv, choice.is_listed, choice.tables}];
+        if (!known) known = std::make_shared<const Kernels>(codegen::kernels_of(*program, choice));
+        return known;
     }
 
     Setup setup_of(const MeshVariant& variant, const Case& wanted, const machine::Job& job,
@@ -473,15 +528,23 @@ private:
                                            is_set_to(wanted, "index_bits", Index{64}),
                                            is_set_to(wanted, "e2ecv", "table"),
                                            own ? std::optional(own->header.language) : std::nullopt,
-                                           !domain->tile()};
+                                           !domain->tile(),
+                                           tables_in(wanted)};
         const Exchanging exchanging = variant.is_fused || is_set_to(wanted, recompute_parameter, Index{1})
                                           ? Exchanging::only_inputs
                                       : wanted.times_halo() ? Exchanging::in_each_call
                                                             : Exchanging::once;
         // ICON's exchanges fill its whole halo.
-        const language::Extents extents =
-            extents_of(program->program, program->schedule, exchanging,
-                       {domain->basis() == Location::cell ? 1 : 0, domain->has_absent_parts()});
+        language::Extents extents = extents_of(program->program, program->schedule, exchanging,
+                                               {domain->basis() == Location::cell ? 1 : 0, domain->has_absent_parts()});
+        std::optional<std::size_t> chased_cells;
+        if (choice.tables == Tables::chased) {
+            chased_cells = extents.regions.size();
+            mesh::Region& cells = extents.regions.emplace_back(mesh::Region{Location::cell});
+            for (std::size_t nest = 0; nest < extents.of_nest.size(); ++nest)
+                for (const mesh::Chain& chain : chains_in(program->schedule.nests[nest]))
+                    cells.readers.push_back({extents.of_nest[nest], chain.to_cells});
+        }
         const Index lanes = variant.is_on_gpu() ? kernel::gpu_lanes : 1;
         const bool has_floats = std::ranges::any_of(program->program.variables, [&](const Variable& any) {
             return any.shape.location && any.type(RealTypes(problem.precision)) == ValueType::float32;
@@ -495,6 +558,9 @@ private:
             if (!presence) presence = std::make_shared<const Presence>(presence_of(*program, *domain, problem.levels));
             auto& known = known_[domain.get()];
             if (!known) known = std::make_shared<KnownValues>();
+            // A chain may lead through a cell that has no value itself.
+            ByLocation<std::vector<Index>> skipped = presence->skipped;
+            if (chased_cells) skipped[Location::cell].clear();
             return Setup{wanted,
                          program,
                          choice,
@@ -513,9 +579,10 @@ private:
                           .seed = problem.seed,
                           .has_no_tables = variant.needs_lattice(),
                           .wraps = variant.access == Access::periodic,
-                          .skipped = presence->skipped},
+                          .skipped = skipped},
                          own,
-                         variant.is_fused ? fusion_of(*program, extents) : Fusion{}};
+                         variant.is_fused ? fusion_of(*program, extents) : Fusion{},
+                         chased_cells};
         });
     }
 
@@ -613,7 +680,7 @@ private:
     }
 
     std::shared_ptr<MeshResources> resources_;
-    std::map<std::tuple<const MeshVariant*, Precision, mesh::Gaps, bool, bool, bool, bool, bool>,
+    std::map<std::tuple<const MeshVariant*, Precision, mesh::Gaps, bool, bool, bool, bool, bool, Tables>,
              std::shared_ptr<const Kernels>>
         kernels_;
     std::map<const OwnKernel*, std::shared_ptr<const Kernels>> own_kernels_;

@@ -49,7 +49,10 @@ def tile(row: Row) -> str:
     return f"{side}x{side}:"
 
 
-VARIANT = label("variant")
+def variant(row: Row) -> str:
+    return label("variant")(row) + (", converted" if row.get("parameters.convert") == 1 else "")
+
+
 TIME = {"ns/point": figure("ns_per_point")}
 LIMIT = {"limit": figure("limit_fraction", percent)}
 OVER_ICON = {"over ICON": ratio("versus_production")}
@@ -62,7 +65,7 @@ class Section:
     title: str
     command: str
     columns: dict[str, Cell]
-    row: Cell = VARIANT
+    row: Cell = variant
     across: Cell | None = None  # repeats the columns for each of its values
     note: str = ""
     rows: Callable[[Path], list[Row]] = load_rows
@@ -100,13 +103,14 @@ SECTIONS = [
     ),
     Section(
         "By cache state",
-        "launch/run --tile 24x24 --variant '*nproma,structured-kfirst-simd' --cache warm,step,cold",
+        "launch/run --tile 24x24 --variant unstructured-nproma,structured-nproma-simd,structured-kfirst-simd "
+        "--cache warm,step,cold",
         TIME | OVER_ICON,
         across=label("cache"),
     ),
     Section(
         "On a sphere",
-        "launch/run --grid sphere:R2B5 --variant '*nproma,*-simd'",
+        "launch/run --grid sphere:R2B5 --variant 'unstructured-nproma*,*-simd'",
         TIME | LIMIT | OVER_ICON | OVER_PARTNER | {"strided": figure("strided_fraction", percent)},
     ),
     Section(
@@ -117,11 +121,12 @@ SECTIONS = [
     ),
     Section(
         "All of ICON's kernels",
-        "launch/run --config launch/studies/programs.toml --variant '*nproma,*structured*-simd'",
-        OVER_ICON,
+        "launch/run --config launch/studies/programs.toml --set convert=0,1 \\\n"
+        "  --variant 'unstructured-nproma,*structured-nproma-simd,structured-kfirst-simd'",
+        {"": ratio("versus_production")},
         row=label("workload"),
-        across=VARIANT,
-        note="Those of several stages include their exchanges.",
+        across=variant,
+        note="These are speeds over ICON's. Programs of several stages include their exchanges.",
     ),
     Section(
         "The README's program",
@@ -150,9 +155,24 @@ SECTIONS = [
     ),
     Section(
         "Diffusion",
-        "launch/run --workload diffusion --tile 24x24,248x248 --variant '*nproma,structured-kfirst-[sf]*'",
+        "launch/run --workload diffusion --tile 24x24,248x248 --variant 'unstructured-nproma,*structured-kfirst-[sf]*'",
         OVER_ICON | OVER_PARTNER,
         across=tile,
+    ),
+    Section(
+        "A production rank",
+        "launch/run --workload diffusion,dynamics --grid sphere:R2B6 --partition icon --job-ranks 256 \\\n"
+        "  --variant 'unstructured-nproma*,hybrid-nproma-simd,hybrid-kfirst-*'",
+        OVER_ICON,
+        across=label("workload"),
+        note="Each rank has 1,280 cells of ICON's decomposition.",
+    ),
+    Section(
+        "Chased and composed tables",
+        "launch/run --workload nabla4-chain --tile 120x120 --set tables=stored,chased,composed \\\n"
+        "  --variant 'unstructured-nproma,unstructured-?first-simd,unstructured-kfirst-fused'",
+        TIME | OF_FASTEST,
+        row=label("variant", "parameters.tables"),
     ),
     Section(
         "The stages of dynamics",

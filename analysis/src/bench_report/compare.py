@@ -11,7 +11,7 @@ from bench_report.errors import InputError
 from bench_report.estimates import EQUAL, FASTER, SLOWER, UNDECIDED, Estimate, around, pooled, student_t
 from bench_report.launches import Launch
 from bench_report.naming import Naming, settings_text
-from bench_report.records import CaseKey, Input
+from bench_report.records import SWITCHED_OFF, CaseKey, Input
 from bench_report.text import counted, listed, three_digits
 
 NOT_SLOWER = "not slower"
@@ -105,6 +105,7 @@ def _pairs(before: dict[CaseKey, Case], after: dict[CaseKey, Case]) -> list[tupl
 
     def by_common_key(own: dict[CaseKey, Case], other: dict[CaseKey, Case]) -> dict[CaseKey, Case]:
         known = {(key.variant, name) for key in other for name, _ in key.parameters if name != "kernel"}
+        known |= {(key.variant, name) for key in own for name in SWITCHED_OFF}
         groups = grouped(
             own, lambda key: replace(key, parameters=tuple(p for p in key.parameters if (key.variant, p[0]) in known))
         )

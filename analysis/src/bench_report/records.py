@@ -15,6 +15,9 @@ Settings = tuple[tuple[str, str], ...]
 
 EXCHANGE_PARTS = ("pack", "wait", "unpack", "late")
 
+# A result that lacks one of these parameters ran with this value, so a case's key has it only if it differs.
+SWITCHED_OFF = {"recompute": 0, "convert": 0, "tables": "stored"}
+
 
 def _number(value: float) -> float:
     if not math.isfinite(value) or value < 0:
@@ -129,10 +132,9 @@ class CaseKey:
     def of(record: Record, setup: Setup) -> "CaseKey":
         asked = record["parameters"] | dict.fromkeys(record.get("automatic", ()), "auto")
         shared = {name: asked.pop(name) for name in record.get("workload_parameters", ())}
-        # Results from before these parameters ran without them.
-        for switch, names in {"recompute": ["recompute"], "convert": ["convert", "convert_nproma"]}.items():
-            if asked.get(switch) == 0:
-                asked = {name: value for name, value in asked.items() if name not in names}
+        asked = {name: value for name, value in asked.items() if (name, value) not in SWITCHED_OFF.items()}
+        if "convert" not in asked:
+            asked.pop("convert_nproma", None)
         digests, inputs = record.get("digests", {}), {}
         if record.get("fields"):
             inputs["fields"] = Input.of(record["fields"], digests.get("fields"))

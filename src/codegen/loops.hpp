@@ -71,6 +71,10 @@ return 0;
 inline constexpr auto nproma_simd_text = R"(
 constexpr Index lanes = lanes_of<Real>;
 
+// So few levels would not repay finding the vectors' neighbours.
+namespace few_levels {$plain
+}
+
 // Some lanes of the vector at point p.
 struct Points {
 Index p, first, end;
@@ -123,6 +127,7 @@ $partial_stores
 }
 
 int kernel(const Arguments& arguments, const Run* runs, Index count) {
+if (arguments.levels < 3) return few_levels::kernel(arguments, runs, count);
 $opening
 const Index nproma = arguments.nproma;
 const Index block_size = nproma * levels;

@@ -22,6 +22,7 @@ public:
         for (const int n : formula_.computed)
             if (const Term& term = formula_.terms[n]; term.is_load() && term.read.through != nullptr)
                 neighbours_.try_emplace(neighbour_of(term), gather_of(term), term.slot);
+        if (is(Arrangement::nproma) && !loop.has_levels) is_vector_ = false;
         // Without neighbours and slow functions, ICON's own loop is vectorised, and reads memory in its order.
         if (is(Arrangement::nproma) && neighbours_.empty())
             is_vector_ = is_vector_ && std::ranges::any_of(formula_.computed, [&](int n) {
@@ -573,7 +574,7 @@ private:
             return text(loops::strided_nproma_text,
                         {{"stretches", stretches}, {"loops", with_points_inside(loops::points_inside_text)}});
         }
-        const bool exchanges = choice_.loop_exchange && !neighbours_.empty();
+        const bool exchanges = choice_.loop_exchange && !variant_.is_simd() && !neighbours_.empty();
         return text(loops::nproma_text, {{"loops", exchanges ? "Index p = first;" + with_levels_inside()
                                                              : with_points_inside(loops::points_inside_text)}});
     }
@@ -607,8 +608,10 @@ private:
     }
 
     [[nodiscard]] std::string nproma_simd() const {
+        Writer plain = *this;
+        plain.is_vector_ = false;
         Fillings fillings = windows();
-        fillings.insert({{"rooms", ""}, {"columns", ""}});
+        fillings.insert({{"rooms", ""}, {"columns", ""}, {"plain", plain.nproma()}});
         std::map<std::string, int> rooms; // by type
         int joined = 0;
         for (const int n : formula_.computed) {

@@ -85,7 +85,11 @@ def stages_beside_icons(path: Path) -> list[Row]:
     return rows
 
 
-SUBSTEP = "--workload dynamics --grid sphere:R9B0 --partition icon --levels 90 --variant unstructured-nproma"
+def by_time_in_exchanges(path: Path) -> list[Row]:
+    return sorted(load_rows(path), key=lambda row: number(row, "details.exchanges.seconds"))
+
+
+SUBSTEP = "--workload dynamics --grid sphere:R9B0 --partition icon --levels 90 \\\n  --variant unstructured-nproma"
 STRATEGIES = "--halo '*' --set nproma=32"
 TWO_HOSTS = "tests/cluster/with-two-hosts --delay 100 mpirun --host near,far --bind-to none build/bench_mpi"
 EXCHANGES = OF_FASTEST | {
@@ -103,8 +107,8 @@ SECTIONS = [
     ),
     Section(
         "By cache state",
-        "launch/run --tile 24x24 --variant unstructured-nproma,structured-nproma-simd,structured-kfirst-simd "
-        "--cache warm,step,cold",
+        "launch/run --tile 24x24 --variant unstructured-nproma,structured-nproma-simd,structured-kfirst-simd \\\n"
+        "  --cache warm,step,cold",
         TIME | OVER_ICON,
         across=label("cache"),
     ),
@@ -189,7 +193,9 @@ SECTIONS = [
         f"launch/run {SUBSTEP} {STRATEGIES}",
         EXCHANGES,
         row=label("halo"),
-        note="Speeds are those of whole substeps, and no message crosses a network.",
+        note="They are ranked by their time in exchanges. Speeds are those of whole substeps, and no message crosses "
+        "a network.",
+        rows=by_time_in_exchanges,
     ),
     Section(
         "Halo strategies across an emulated link",
@@ -197,8 +203,9 @@ SECTIONS = [
         EXCHANGES,
         row=label("halo"),
         note="This is emulated. The two hosts are network namespaces of this machine, with a core each. They talk TCP "
-        "through a relay that delays each frame by 0.1 ms, and takes its time from those cores. A real network is far "
-        "quicker, so this only shows how the strategies bear latency.",
+        "through a relay that delays each frame by 0.1 ms, and takes its time from those cores, which withholds the "
+        "verdicts. A real network is far quicker, so this only shows how the strategies bear latency.",
+        rows=by_time_in_exchanges,
     ),
     Section(
         "Exchange or recompute",

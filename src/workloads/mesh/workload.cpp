@@ -433,9 +433,7 @@ public:
                                  {}};
         variant.file = path;
         job.world.together([&] {
-            std::vector<Parameter> of_origin = parameters_of(*header.variant, *program);
-            std::erase_if(of_origin, [](const Parameter& any) { return any.name == tables_parameter; });
-            variant.parameters = own->parameters_from(of_origin);
+            variant.parameters = own->parameters_from(parameters_of(*header.variant, *program));
             Kernels kernels;
             for (const Kernel& routine : routines_of(header, *program, path)) kernels.push_back({routine});
             own_kernels_[own.get()] = std::make_shared<const Kernels>(std::move(kernels));
@@ -444,6 +442,8 @@ public:
         variant.plan = [planner = shared_from_this(), own](const Case& wanted,
                                                            const machine::Job& own_job) -> harness::Planned {
             if (const auto refusal = own->refusal_of(wanted)) return *refusal;
+            if (tables_in(wanted) != Tables::stored)
+                return harness::Refusal{"a kernel file has only tables=stored", true};
             return planner->plan(*own->header.variant, wanted, own_job, own);
         };
         return variant;

@@ -81,12 +81,32 @@ def stages_beside_icons(path: Path) -> list[Row]:
         ("ICON on Daint:", 51.5, (6.2, 9.6, 10.7, 12.8, 6.6, 4.7)),
         ("ICON's aquaplanet:", 44.2, (5.5, 8.1, 9.4, 8.1, 7.7, 5.2)),
     ):
-        rows += [{"run": run, "stage.name": name, "stage.share": own / total} for name, own in zip(names, times, strict=True)]
+        rows += [
+            {"run": run, "stage.name": name, "stage.share": own / total} for name, own in zip(names, times, strict=True)
+        ]
     return rows
 
 
 def by_time_in_exchanges(path: Path) -> list[Row]:
     return sorted(load_rows(path), key=lambda row: number(row, "details.exchanges.seconds"))
+
+
+L3 = "counters.simulated::L3_MISSES"
+PUBLISHED_SLOWDOWNS = {
+    "unstructured-ifirst": 402 / 60.4,
+    "structured-ifirst": 179 / 46.3,
+    "unstructured-kfirst": 57.4 / 26.2,
+    "structured-kfirst": 52.9 / 29.4,
+}
+
+
+def most_missed(row: Row) -> str:
+    name = max((key for key in row if key.startswith(f"{L3}.by_array.")), key=lambda key: number(row, key))
+    return f"`{name.removeprefix(f'{L3}.by_array.')}` {percent(number(row, name) / number(row, f'{L3}.total'))}"
+
+
+def share_missed(name: str) -> Cell:
+    return lambda row: percent(number(row, f"{L3}.by_array.{name}") / number(row, f"{L3}.lines_by_array.{name}"))
 
 
 SUBSTEP = "--workload dynamics --grid sphere:R9B0 --partition icon --levels 90 \\\n  --variant unstructured-nproma"
@@ -229,11 +249,35 @@ SECTIONS = [
     ),
     Section(
         "Simulated misses on a Grace",
-        "launch/simulate-cache --machine grace --tile 24x24,120x120 --variant '*structured-?first'",
-        {"L3 misses": figure("simulated::L3_MISSES_per_point")},
+        "launch/simulate-cache --machine grace",
+        {"L3 misses": figure(f"{L3}.per_point"), "alone": figure(f"{L3}.solo_per_point"), "the most in": most_missed},
         across=tile,
-        note="These are per point, from the [capacity model](cache-misses.md#misses-without-counters) with a 72nd of "
-        "the L3, and are not measured.",
+        note="These are per point of one rank among 72. They are from the "
+        "[model](cache-misses.md#misses-without-counters), and are not measured.",
+    ),
+    Section(
+        "Where a production tile loses Grace's L3",
+        "launch/simulate-cache --machine grace --tile 24x24 --variant unstructured-nproma --cache step,warm \\\n"
+        "  --active 1,2,4,16,24,32,40,48,56,64,72",
+        {"traffic": figure(f"{L3}.traffic_over_compulsory", "{:.2f}".format)}
+        | {
+            f"`{name}`": share_missed(name) for name in ("z_nabla4_e2", "coefficients", "E2C2V", "z_nabla2_e", "u_vert")
+        },
+        row=lambda row: f"`{row['cache']}`, {row['active']}",
+        note="This is simulated. A row is a cache state and the active ranks. `traffic` is that from memory over the "
+        "compulsory bytes, and each array has the share of its lines that miss the L3.",
+    ),
+    Section(
+        "The model beside a full socket",
+        "launch/simulate-cache --machine grace --tile 277x277 --levels 65 --cache warm --variant '*structured-?first'",
+        {
+            "published slowdown": lambda row: f"{PUBLISHED_SLOWDOWNS[str(row['variant'])]:.1f}",
+            "simulated traffic": figure(f"{L3}.traffic_over_compulsory", "{:.2f}".format),
+            "alone": figure(f"{L3}.solo_traffic_over_compulsory", "{:.2f}".format),
+        },
+        note="The slowdowns are icon_structured_benchmark's, of its own loops on a torus of this size, from 1 to 72 "
+        "processes. Its files name no CPU, and the count suggests a Grace. They include the fight for bandwidth, which "
+        "the model leaves out.",
     ),
     Section(
         "Cartesian stencils",
@@ -300,9 +344,11 @@ def main(titles: Sequence[str]) -> None:
             continue
         path = RESULTS / f"{n}.jsonl"
         new[section.title] = measured(section, path)
-        if (machine := introduction(load_rows(path)[0])) != top and titles:
+        if (first := load_rows(path)[0]).get("simulation.model"):
+            continue
+        if introduction(first) != top and titles:
             sys.exit("measure-docs: the other sections are from another machine, so measure all")
-        top = machine
+        top = introduction(first)
         if n == 0:
             subprocess.run(["launch/report", path, "--output", RESULTS / "page.html", "--figures", RESULTS], check=True)
             shutil.copyfile(RESULTS / "time.png", DOCS / "time.png")

@@ -48,5 +48,4 @@ if(TORUSBENCH_MPI)
   find_c_library(papi papi.h libpapi-dev)
   find_c_library(hwloc hwloc.h libhwloc-dev)
   find_c_library(xxhash xxhash.h libxxhash-dev)
-  find_path(VALGRIND_INCLUDE_DIR valgrind/callgrind.h HINTS ENV CPATH) # only `simulate` needs it
 endif()

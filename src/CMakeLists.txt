@@ -36,7 +36,9 @@ if(NOT TORUSBENCH_STENCIL_CXX)
   set(TORUSBENCH_STENCIL_CXX ${CMAKE_CXX_COMPILER})
 endif()
 list(JOIN gather_switches " " switches)
+list(JOIN instrumentations "|" either)
 target_compile_definitions(torusbench_codegen PRIVATE TORUSBENCH_CXX="${TORUSBENCH_STENCIL_CXX}"
+  "TORUSBENCH_INSTRUMENTATIONS=\"${either}\""
   TORUSBENCH_GRIDTOOLS="${GRIDTOOLS_INCLUDE_DIR}" TORUSBENCH_NVCC="${CMAKE_CUDA_COMPILER}" "TORUSBENCH_GATHER_SWITCHES=\"${switches}\"")
 
 # The built-in programs and stencils are files like a user's, whose text goes into bench_mpi. So does the prelude's.
@@ -81,6 +83,18 @@ target_link_libraries(torusbench_gpu PUBLIC torusbench_kernels PRIVATE ${cuda_li
 list(TRANSFORM TORUSBENCH_SVE_BITS PREPEND -msve-vector-bits= OUTPUT_VARIABLE sve_flag)
 build_kernels_for(torusbench_kernels ${TORUSBENCH_ARCH} ${sve_flag})
 
+# For the cache model, the kernels that are not generated are compiled once more, to report their addresses.
+set(traced_sources ${kernel_sources})
+list(FILTER traced_sources EXCLUDE REGEX "vector_unit|built_in_kernels")
+add_library(torusbench_traced STATIC ${traced_sources})
+target_link_libraries(torusbench_traced PUBLIC torusbench_base PRIVATE external::hwy)
+set_target_properties(torusbench_traced PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+build_kernels_for(torusbench_traced ${TORUSBENCH_ARCH} ${sve_flag})
+list(POP_FRONT instrumentations for_clang for_gcc)
+target_compile_options(torusbench_traced PRIVATE -w -DTORUSBENCH_TRACED -fno-sanitize=all
+  "SHELL:$<IF:$<CXX_COMPILER_ID:GNU>,${for_gcc},${for_clang}>"
+  "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/codegen/prelude/tracing.hpp\"")
+
 if(NOT TORUSBENCH_MPI)
   return()
 endif()
@@ -94,11 +108,7 @@ add_module(domain FOLDERS mesh/domain USES files LIBRARIES external::metis)
 add_module(halo FOLDERS halo halo/strategies USES machine)
 target_include_directories(torusbench_halo PUBLIC ${PROJECT_SOURCE_DIR}/include)
 add_module(harness USES machine results)
-if(VALGRIND_INCLUDE_DIR)
-  target_include_directories(torusbench_harness SYSTEM PRIVATE ${VALGRIND_INCLUDE_DIR})
-  target_compile_definitions(torusbench_harness PRIVATE TORUSBENCH_HAS_CALLGRIND)
-endif()
-add_module(workloads FOLDERS workloads workloads/* USES codegen domain gpu halo)
+add_module(workloads FOLDERS workloads workloads/* USES codegen domain gpu halo traced)
 add_module(app USES harness workloads LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
 target_compile_definitions(torusbench_app PRIVATE TORUSBENCH_VERSION="${PROJECT_VERSION}"
                            TORUSBENCH_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
@@ -123,15 +133,3 @@ target_link_options(torusbench INTERFACE ${sanitizer_flag})
 add_executable(bench_mpi app/main.cpp)
 target_link_libraries(bench_mpi PRIVATE torusbench)
 set_target_properties(bench_mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-
-# Valgrind runs neither AVX-512 nor SVE. This bench_mpi differs only in its kernels, which the linker meets first.
-add_executable(bench_mpi_for_valgrind EXCLUDE_FROM_ALL app/main.cpp ${without_cuda} ${kernel_sources} ${built_in_kernels})
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
-  build_kernels_for(bench_mpi_for_valgrind armv8-a)
-else()
-  build_kernels_for(bench_mpi_for_valgrind x86-64-v3)
-endif()
-add_dependencies(bench_mpi_for_valgrind built_in_sources)
-target_link_libraries(bench_mpi_for_valgrind PRIVATE torusbench torusbench_base external::hwy)
-set_target_properties(bench_mpi_for_valgrind PROPERTIES OUTPUT_NAME bench_mpi EXPORT_COMPILE_COMMANDS OFF
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/valgrind)

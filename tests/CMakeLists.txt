@@ -102,17 +102,16 @@ add_test_program(program test_main test_files nlohmann_json::nlohmann_json exter
 add_dependencies(program_tests bench_mpi)
 target_compile_definitions(program_tests PRIVATE BENCH_MPI="$<TARGET_FILE:bench_mpi>" MPIEXEC="${MPIEXEC_EXECUTABLE}"
                            MPIEXEC_NUMPROC_FLAG="${MPIEXEC_NUMPROC_FLAG}" LAUNCH_FOLDER="${PROJECT_SOURCE_DIR}/launch"
-                           COMPILER="${CMAKE_CXX_COMPILER}"
-                           VALGRIND_BENCH_MPI="$<TARGET_FILE:bench_mpi_for_valgrind>")
+                           COMPILER="${CMAKE_CXX_COMPILER}")
 register(program program_tests)
 register(program-failing program_tests [failing])
 register(program-kernels program_tests [kernels])
+register(program-simulate program_tests [simulate])
 register(program-large program_tests [large])
 register(program-gpu program_tests [gpu])
 register(program-perf program_tests [perf])
 set_tests_properties(program program-kernels program-perf PROPERTIES LABELS many-runs)
 if(NOT TORUSBENCH_SANITIZERS) # which Valgrind cannot run
-  add_dependencies(program_tests bench_mpi_for_valgrind)
   register(program-valgrind program_tests [valgrind])
 endif()
 register(program-slurm ${CMAKE_CURRENT_SOURCE_DIR}/cluster/with-slurm $<TARGET_FILE:program_tests> [slurm])

@@ -141,10 +141,14 @@ def test_a_parameter_that_only_one_build_has_is_named_and_keeps_no_case_apart(re
     assert "no timed case in common" in report("compare", old, result(run(), *both, END))[1]
 
 
-@pytest.mark.parametrize(("name", "off", "on"), [("convert", 0, 1), ("recompute", 0, 1), ("tables", "stored", "chased")])
+@pytest.mark.parametrize(
+    ("name", "off", "on"), [("convert", 0, 1), ("recompute", 0, 1), ("tables", "stored", "chased")]
+)
 def test_a_result_without_a_switch_is_compared_only_with_the_switch_off(result, report, name, off, on):
     old = result(run(), case(), END)
-    text = report("compare", old, result(run(), case(parameters={name: off}), case(ns=9, parameters={name: on}), END))[1]
+    text = report("compare", old, result(run(), case(parameters={name: off}), case(ns=9, parameters={name: on}), END))[
+        1
+    ]
     assert "Of 1 case: 1 undecided" in text
     assert "Only one side" not in text
     assert "no timed case in common" in report("compare", old, result(run(), case(parameters={name: on}), END))[1]

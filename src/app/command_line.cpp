@@ -77,7 +77,7 @@ CommandLine parse_command_line(const Names& arguments) {
     CLI::App* machine = command(app, "machine", Command::machine, "placement, caches, vector unit and counters");
     add_options(*machine, to_show_machine, line.options);
     CLI::App* simulate = command(app, "simulate", Command::simulate,
-                                 "cache misses from a capacity model under Valgrind; launch/simulate-cache runs it");
+                                 "cache misses by array, from a model of a socket with all its ranks");
     add_options(*simulate, to_simulate, line.options);
     CLI::App* tune = command(app, "tune", Command::tune,
                              "search a variant's parameters under load; --set fixes one, or lists its values to try");

@@ -1,15 +1,37 @@
 #include "app/measurement.hpp"
 
 #include "app/dry_run.hpp"
+#include "base/index.hpp"
 #include "harness/events.hpp"
 #include "harness/sampled_case.hpp"
 #include "machine/activity.hpp"
 #include "results/terminal.hpp"
 
+#include <cctype>
 #include <set>
 
 namespace torusbench::app {
 namespace {
+
+std::string as_shell_word(const std::string& text) {
+    const auto is_plain = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || std::string_view("-_.,:/=").find(letter) != std::string_view::npos;
+    };
+    return std::ranges::all_of(text, is_plain) ? text : "'" + join(split(text, '\''), "'\\''") + "'";
+}
+
+/// For the same cases, and as many ranks as share rank 0's L3.
+std::string command_to_simulate(const machine::Job& job, const Options& options) {
+    Names words{"bench_mpi simulate --ranks-per-l3", std::to_string(std::max(1, ranks_sharing_l3(job.places, 0)))};
+    const Names names = options_of(to_simulate);
+    for (const auto& [name, values] : options.texts)
+        if (contains(names, name) && !contains(Names{"output", "csv", "overwrite", "config", "dry-run"}, name))
+            for (const std::string& value : values) words.push_back(fmt::format("--{} {}", name, as_shell_word(value)));
+    if (options.texts.contains("grid") && !options.texts.contains("job-ranks") && options.mode == Mode::partition &&
+        job.world.size() > 1)
+        words.push_back(fmt::format("--job-ranks {}", job.world.size()));
+    return join(words, " ");
+}
 
 /// Some faults of a field file, a stencil or a kernel show only once a case runs, and must not cost an earlier result.
 void try_inputs(const machine::Job& job, const Options& options, const Study& study) {
@@ -78,7 +100,11 @@ void prepare_measurement(const machine::Job& job, const Options& options, const 
     if (const auto missing = harness::describe_unavailable(run.events)) {
         if (options.require_counters)
             throw machine::SharedError(ExitCode::failed, "--require-counters is set, and " + *missing);
-        run.warnings.push_back({"no-counters", *missing});
+        const bool lacks_misses = std::ranges::any_of(
+            run.events, [](const Event& any) { return !any.level.empty() && !any.unavailable.empty(); });
+        run.warnings.push_back({"no-counters", *missing + (lacks_misses ? ". For a model's misses, run `" +
+                                                                              command_to_simulate(job, options) + "`"
+                                                                        : "")});
     }
 
     machine::note_stop_signals();

@@ -120,14 +120,14 @@ constexpr auto option_table = std::to_array<Option>({
      nullptr, to_run,
      [](auto& options, auto& text) { options.halos.push_back(text); },
      [](auto&, auto&, auto& own) { return Names{own.halo}; }},
-    {"active", Takes::list, "N,...", "how many ranks of each node compute while the rest sleep (all)", "all", to_time,
+    {"active", Takes::list, "N,...", "how many ranks of each node compute while the rest sleep (all)", "all", to_run,
      [](auto& options, auto& text) {
          const Index count = same_name(text, "all") ? 0 : parse_integer(text, 1, limits::ranks, "--active, unless all,");
          add_once(options.actives, static_cast<int>(count)); },
      [](auto&, auto& problem, auto&) {
          return Names{problem.load.active == 0 ? "all" : std::to_string(problem.load.active)}; }},
     {"corunner", Takes::list, "NAME,...", "beside one rank per L3: a variant, a program, stream, thrash or spin (same)",
-     same_corunner, to_time,
+     same_corunner, to_run,
      [](auto& options, auto& text) { add_once(options.corunners, workloads::Catalogue::is_path(text) ? text : lower_case(text)); },
      [](auto&, auto& problem, auto&) {
          return Names{problem.load.corunner.empty() ? same_corunner : problem.load.corunner}; }},
@@ -185,13 +185,16 @@ constexpr auto option_table = std::to_array<Option>({
      [](auto& options, auto& text) { options.machine.name = text; }},
     {"l1", Takes::one, "SIZE", "instead of that machine's L1", nullptr, to_simulate,
      [](auto& options, auto& text) { options.machine.l1 = cache_size(text, "--l1"); }},
-    {"l2", Takes::one, "SIZE", "instead of its L2, which only sizes cache blocks and footprints", nullptr, to_simulate,
+    {"l2", Takes::one, "SIZE", "instead of its L2", nullptr, to_simulate,
      [](auto& options, auto& text) { options.machine.l2 = cache_size(text, "--l2"); }},
     {"l3", Takes::one, "SIZE", "instead of its whole L3", nullptr, to_simulate,
      [](auto& options, auto& text) { options.machine.l3 = cache_size(text, "--l3"); }},
+    {"l3-policy", Takes::one, "NAME", "instead of that L3's: inclusive, or victim for what the L2s drop", nullptr, to_simulate,
+     [](auto& options, auto& text) {
+         options.machine.l3_is_inclusive = find_name(text, {"inclusive", "victim"}, "policy") == 0; }},
     {"ranks-per-l3", Takes::one, "N", "instead of a rank for each of that L3's cores", nullptr, to_simulate,
      [](auto& options, auto& text) {
-         options.machine.ranks_per_l3 = parse_integer(text, 1, limits::ranks, "--ranks-per-l3"); }}});
+         options.machine.ranks_per_l3 = parse_integer(text, 1, limits::simulated_ranks, "--ranks-per-l3"); }}});
 // clang-format on
 
 /// Splits a list, and checks how many values the option has.

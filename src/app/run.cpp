@@ -64,7 +64,7 @@ int run_with_mpi(const machine::Launch& launch, const CommandLine& line, const h
 int torusbench::run(int argc, char** argv, const halo::Strategies& strategies) {
     using namespace app;
     std::signal(SIGXFSZ, SIG_IGN); // a file-size limit then reads as a failed write
-    std::signal(SIGCHLD, SIG_DFL); // if ignored, it would hide how a compiler or Valgrind ended
+    std::signal(SIGCHLD, SIG_DFL); // if ignored, it would hide how a compiler ended
     const machine::Launch launch = machine::Launch::from_environment();
     const Names arguments(argv, argv + argc);
     try {

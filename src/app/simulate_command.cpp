@@ -3,86 +3,89 @@
 #include "app/outputs.hpp"
 #include "app/resume.hpp"
 #include "app/run_record.hpp"
-#include "base/index.hpp"
 #include "harness/cache_model.hpp"
 #include "harness/sampled_case.hpp"
 #include "machine/activity.hpp"
-#include "machine/vector_unit.hpp"
 #include "results/terminal.hpp"
 #include "workloads/catalogue.hpp"
-
-#include <thread>
 
 namespace torusbench::app {
 namespace {
 
-/// Tells the program under Callgrind that it is that, and which group to run.
-constexpr const char* group_variable = "TORUSBENCH_SIMULATED_GROUP";
-
 std::vector<Event> simulated_events() {
-    return {{.name = "simulated::L1_MISSES", .level = "L1", .source = EventSource::simulated},
-            {.name = "simulated::L3_MISSES", .level = "L3", .source = EventSource::simulated}};
+    std::vector<Event> events;
+    for (const std::string level : {"L1", "L2", "L3"})
+        events.push_back({.name = "simulated::" + level + "_MISSES", .level = level, .source = EventSource::simulated});
+    return events;
 }
 
 void check_can_simulate(const machine::Communicator& world, const Options& options) {
     if (world.size() > 1) throw bad_input("simulate runs on one rank. Say how many share the L3 with --ranks-per-l3");
-    if (options.actives != std::vector{0} || options.corunners != Names{same_corunner} || options.resume ||
-        !options.emit.empty() || !options.write_fields.empty())
-        throw bad_input("simulate knows no active, corunner, emit, write-fields or resume. Take them out of '{}'",
-                        options.config);
-    if (options.dry_run) return;
-    if (!harness::can_collect() || machine::vector_unit().width > 32)
-        throw failure("this bench_mpi was built {}. launch/simulate-cache builds one that can simulate",
-                      harness::can_collect() ? "for AVX-512, which Valgrind cannot run" : "without Valgrind's headers");
+    if (options.resume || !options.emit.empty() || !options.write_fields.empty())
+        throw bad_input("simulate knows no emit, write-fields or resume. Take them out of '{}'", options.config);
 }
 
-/// They name no study file, which may be a pipe, or change while the simulation runs.
-Names arguments_of_child(const Options& options) {
-    const Names names = options_of(to_simulate);
-    Names arguments{"simulate"};
-    for (const auto& [name, values] : options.texts)
-        if (contains(names, name) && !contains(Names{"output", "csv", "overwrite", "config", "dry-run"}, name))
-            for (const std::string& value : values) arguments.push_back(fmt::format("--{}={}", name, value));
-    return arguments;
+/// From here on, the job's one process stands for the ranks of that socket. Footprints and `auto` parameters follow.
+void take_on(machine::Job& job, const Hardware& hardware, const Options& options) {
+    if (const int most = std::ranges::max(options.actives); most > hardware.cores_per_l3)
+        throw bad_input("--active {} is more than the model's {}. Raise --ranks-per-l3", most,
+                        counted(hardware.cores_per_l3, "rank"));
+    Place place = job.places.front();
+    place.hardware = hardware;
+    place.l3s = {0};
+    job.places.assign(hardware.cores_per_l3, place);
+    job.l3_share = hardware.l3_bytes / hardware.cores_per_l3;
+    job.is_simulated = true;
 }
 
-std::vector<results::CaseRecord> simulate_group(const machine::Job& job, const Study& study, std::size_t position,
-                                                const results::CapacityModel& model, const Names& arguments) {
-    std::vector<results::CaseRecord> records;
-    for (const harness::PlannedCase& planned : study.groups[position].cases) {
-        harness::Verification verification;
-        harness::build_verified(job, planned.plan, planned.planned.variant, &verification);
-        records.emplace_back(harness::verified_record(planned, verification)).ranks = {{0, planned.plan.traffic, {}}};
+CounterRecord counter_of(const Event& event, std::vector<ArrayMisses> arrays) {
+    std::erase_if(arrays, [](const ArrayMisses& array) { return array.lines == 0; });
+    double total = 0;
+    double solo = 0;
+    for (const ArrayMisses& array : arrays) {
+        total += array.total();
+        solo += array.first_touch + array.own_rank;
     }
-    const auto setting = fmt::format("{}={}", group_variable, position);
-    harness::Callgrind whole(model.l1, model.whole_l3, arguments, setting);
-    harness::Callgrind share(model.l1, model.l3_share, arguments, setting);
-    do {
-        std::this_thread::sleep_for(std::chrono::milliseconds(50));
-        machine::stop_if_signalled(job.world);
-    } while (!whole.has_ended() || !share.has_ended());
+    return {event, {{total}}, {}, {{{}, solo}}, std::move(arrays)};
+}
 
-    // With the whole L3 a rank is as if alone, and with its share as if under load.
-    const auto events = simulated_events();
-    for (std::size_t n = 0; n < records.size(); ++n) {
-        const harness::SimulatedMisses solo = whole.misses(n);
-        const harness::SimulatedMisses loaded = share.misses(n);
-        records[n].counters = {{events[0], {{loaded.l1}}, {}, {{{}, solo.l1}}},
-                               {events[1], {{loaded.last_level}}, {}, {{{}, solo.last_level}}}};
+std::vector<results::CaseRecord> simulate_group(const machine::Job& job, const harness::Group& group,
+                                                const results::SocketModel& model) {
+    const Roles roles(job.places, group.problem().load);
+    const auto count = [&](Role role) { return static_cast<int>(roles.ranks_that_are(role).size()); };
+    harness::Trace beside;
+    if (group.corunner) {
+        const auto instance = harness::build_verified(job, *group.corunner, group.problem().load.corunner);
+        beside = trace_of(*instance, *group.corunner, {}, model.l1);
+    }
+    const harness::CacheKeeper caches(group.problem().cache, group.state);
+
+    std::vector<results::CaseRecord> records;
+    for (const harness::PlannedCase& planned : group.cases) {
+        const machine::Activity activity(job.world, "simulating " + planned.planned.variant);
+        harness::Verification verification;
+        const harness::Trace trace =
+            trace_of(*harness::build_verified(job, planned.plan, planned.planned.variant, &verification), planned.plan,
+                     caches, model.l1);
+        machine::stop_if_signalled(job.world);
+        const auto levels =
+            harness::simulate_socket(model, {&trace, count(Role::measured)}, {&beside, count(Role::corunner)});
+        results::CaseRecord& record = records.emplace_back(harness::verified_record(planned, verification));
+        record.ranks = {{0, planned.plan.traffic, {}}};
+        record.active = roles.active();
+        for (const Event& event : simulated_events())
+            record.counters.push_back(counter_of(event, levels.at(record.counters.size())));
     }
     return records;
 }
 
-void simulate(machine::Job& job, const halo::Strategies& strategies, Options options, const Names& arguments) {
-    const auto group_to_run = environment(group_variable);
-    options.dry_run = options.dry_run || group_to_run; // the files are the parent's to check and to write
+void simulate(machine::Job& job, const halo::Strategies& strategies, const Options& options, const Names& arguments) {
     check_can_simulate(job.world, options);
     results::RunRecord run = describe_run(job, arguments, {"none"});
+    const Hardware hardware = harness::described_hardware(options.machine, job.places.front().hardware);
+    const results::SocketModel model = harness::socket_model(options.machine, hardware);
+    take_on(job, hardware, options);
 
-    // Footprints and `auto` parameters follow the described machine.
-    Hardware& hardware = job.places.front().hardware;
-    hardware = harness::described_hardware(options.machine, hardware);
-    job.l3_share = hardware.l3_bytes / hardware.cores_per_l3;
     workloads::Catalogue catalogue(strategies);
     const CaseLists cases = checked_cases(job, options, catalogue);
     const Study study = plan_study(job, cases);
@@ -90,22 +93,20 @@ void simulate(machine::Job& job, const halo::Strategies& strategies, Options opt
         if (const harness::PlannedCase& first = group.cases.front(); first.plan.is_on_device())
             throw bad_input("simulate models a CPU's caches, and {} runs on a GPU. Leave it out",
                             first.planned.variant);
-    if (group_to_run) return harness::collect_misses(study.groups.at(std::stoul(*group_to_run)));
     if (options.dry_run) return dry_run(job, options, study);
-    if (const auto shortage = memory_shortage(job, study, 2)) throw failure("{}", *shortage);
+    if (const auto shortage = memory_shortage(job, study, 2)) throw failure("{}", *shortage); // with room for its trace
 
-    const results::CapacityModel model = harness::capacity_model(options.machine, hardware);
     run.model = model;
     run.events = simulated_events();
     describe_options(options, cases, study, run);
     run.warnings = study.passed_over;
     machine::note_stop_signals();
-    // The first group comes before the files, so that a Valgrind that does not work costs no earlier result.
+    // The first group comes before the files, so that a compiler that fails costs no earlier result.
     std::optional<Outputs> outputs;
     try {
         for (std::size_t n = 0; n < study.groups.size(); ++n) {
             results::print_note(fmt::format("simulating group {} of {}\n", n + 1, study.groups.size()));
-            const auto records = simulate_group(job, study, n, model, arguments_of_child(options));
+            const auto records = simulate_group(job, study.groups[n], model);
             if (!outputs) outputs.emplace(options, run);
             outputs->add(records);
         }

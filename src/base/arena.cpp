@@ -82,6 +82,13 @@ Arena::Arena(std::span<const FieldShape> shapes, Bytes huge_page) {
         fields_.push_back({shapes[n], static_cast<std::byte*>(start) + offsets[n]});
 }
 
+std::vector<NamedArray> Arena::named(const Names& names) const {
+    std::vector<NamedArray> all;
+    for (const FieldView& field : fields_)
+        all.push_back({names.at(all.size()), {field.as<const std::byte>(), static_cast<std::size_t>(field.bytes())}});
+    return all;
+}
+
 std::span<const std::byte> Arena::bytes() const {
     return {fields_.front().as<const std::byte>(), fields_.back().as<const std::byte>() + fields_.back().bytes()};
 }

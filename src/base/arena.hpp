@@ -1,6 +1,8 @@
 #pragma once
 
 #include "base/field.hpp"
+#include "base/text.hpp"
+#include "base/tracing.hpp"
 
 #include <cstddef>
 #include <span>
@@ -29,6 +31,8 @@ public:
     static void keep_on(const std::vector<int>& numa_nodes);
 
     [[nodiscard]] const std::vector<FieldView>& fields() const { return fields_; }
+    /// Its fields, with a name for each.
+    [[nodiscard]] std::vector<NamedArray> named(const Names& names) const;
     /// From the first field to the end of the last.
     [[nodiscard]] std::span<const std::byte> bytes() const;
     /// With all that lies around them.

@@ -43,6 +43,17 @@ struct Event {
 /// Whether an event that sees this share of a stream can be said to count it.
 constexpr bool is_whole(double share) { return share >= 0.8 && share <= 1.25; }
 
+/// The simulated misses of one array in a call, by their cause.
+struct ArrayMisses {
+    std::string name;
+    double lines = 0;       ///< that the call moves into the L1, each counted once
+    double first_touch = 0; ///< of a line that was flushed or streamed, so that no cache could hold it
+    double own_rank = 0;    ///< the others that the rank has when it is alone
+    double other_ranks = 0;
+
+    [[nodiscard]] double total() const { return first_touch + own_rank + other_ranks; }
+};
+
 /// Counts are per call.
 struct CounterRecord {
     Event event;
@@ -51,6 +62,7 @@ struct CounterRecord {
     // Rank 0's, by sample.
     Series loaded_samples = {};
     Series solo_samples = {};
+    std::vector<ArrayMisses> by_array = {}; ///< if simulated
 
     [[nodiscard]] bool available() const { return event.unavailable.empty(); }
     [[nodiscard]] std::optional<double> of_rank(std::size_t rank) const;

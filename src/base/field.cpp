@@ -1,5 +1,7 @@
 #include "base/field.hpp"
 
+#include "base/tracing.hpp"
+
 #include <cmath>
 #include <limits>
 
@@ -86,6 +88,7 @@ void rewrite(const FieldView& field, Range points) {
 }
 
 void rewrite(std::span<std::byte> bytes) {
+    trace(bytes.data(), bytes.size());
     const auto touch = [](volatile std::byte& byte) {
         const std::byte value = byte;
         byte = value;

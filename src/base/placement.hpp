@@ -2,6 +2,7 @@
 
 #include "base/index.hpp"
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,6 +25,8 @@ struct Hardware {
     Bytes l1_bytes = 0;
     Bytes l2_bytes = 0;
     Bytes l3_bytes = 0;
+    std::array<int, 3> ways = {}; ///< of the three; 0 where that is not known
+    bool l3_is_inclusive = false;
 };
 
 /// Where a rank's threads may run. Cores, L3s and sockets go by hwloc's logical indices, which are dense.

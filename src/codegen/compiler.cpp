@@ -2,6 +2,7 @@
 
 #include "base/index.hpp"
 #include "base/process.hpp"
+#include "base/tracing.hpp"
 #include "codegen/kernel.hpp"
 
 #include <dlfcn.h>
@@ -73,10 +74,7 @@ private:
 class Compiler::Compilation {
 public:
     Compilation(const Compiler& compiler, const std::string& source, const Names& options) : compiler_(compiler) {
-        const std::string path = folder_ / compiler.file_;
-        if (!(std::ofstream(path) << source << std::flush))
-            throw failure("cannot write '{}': {}. Set TMPDIR", path, system_error_text());
-        start(path, options);
+        start(written(compiler.file_, source), options);
     }
 
     Compilation(const Compiler& compiler, const fs::path& file) : compiler_(compiler) {
@@ -102,6 +100,13 @@ public:
     }
 
 private:
+    [[nodiscard]] std::string written(const std::string& name, const std::string& text) const {
+        std::string path = folder_ / name;
+        if (!(std::ofstream(path) << text << std::flush))
+            throw failure("cannot write '{}': {}. Set TMPDIR", path, system_error_text());
+        return path;
+    }
+
     /// Fortran leaves its modules where it works, and compilers have no common option against that.
     void start(const std::string& path, const Names& options) {
         const bool is_fortran = compiler_.file_.ends_with(".f90");
@@ -110,6 +115,11 @@ private:
             command_.front() = fs::absolute(command_.front());
         command_.insert(command_.begin() + static_cast<Index>(compiler_.own_words_), path);
         command_.insert(command_.end(), options.begin(), options.end());
+        if (!compiler_.instrumentation_.empty()) {
+            std::ranges::copy(compiler_.instrumentation_, std::back_inserter(command_));
+            if (!is_fortran) command_.emplace_back("-include");
+            command_.push_back(written("tracing.c", prelude("tracing")));
+        }
         command_.insert(command_.end(), {"-o", folder_ / "output"});
         process_.emplace(command_, whole_environment(), folder_ / "log", compiler_.remedy_,
                          is_fortran ? folder_ / "" : "");
@@ -144,9 +154,23 @@ void Compiler::add_kernel_flags(const std::string& flags) {
         if (Compilation(*this, "", {flag, "-c"}).succeeded()) return command_.push_back(flag);
 }
 
+void Compiler::instrument() {
+    for (const std::string& flags : split(TORUSBENCH_INSTRUMENTATIONS, '|')) {
+        instrumentation_ =
+            words_in(flags + " -DTORUSBENCH_WRAPS_COPIES -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset");
+        if (!Compilation(*this, "", {"-fPIC", "-shared"}).succeeded()) continue;
+        identity_ += flags + prelude("tracing");
+        return;
+    }
+    throw failure("simulate needs GCC or Clang to instrument the kernels, and {} takes neither's options",
+                  command_.front());
+}
+
 Compiler Compiler::for_cpu(const std::string& flags, const std::string& cpu) {
     Compiler compiler("CXX", TORUSBENCH_CXX, "stencil.cpp");
     compiler.add_kernel_flags(flags + " -std=c++17 -fopenmp -fPIC -w");
+    if (std::error_code absent; fs::is_directory(TORUSBENCH_GRIDTOOLS, absent))
+        compiler.command_.insert(compiler.command_.end(), {"-idirafter", TORUSBENCH_GRIDTOOLS});
     // Its macros hold its version, and what `native` means on this CPU.
     compiler.identify({"-E", "-dM"}, cpu);
     return compiler;
@@ -242,7 +266,14 @@ Library::Library(const std::string& bytes, const std::string& file)
     std::fegetenv(&arithmetic);
     if (written) handle_ = dlopen(path().c_str(), RTLD_NOW | RTLD_LOCAL);
     std::fesetenv(&arithmetic);
-    if (handle_ != nullptr) return;
+    if (handle_ != nullptr) {
+        // Instrumented code has a pointer of its own.
+        if (auto* const own = static_cast<decltype(&torusbench_trace)>(find("torusbench_trace")))
+            *own = [](const void* address, unsigned long count, int is_streamed) {
+                if (is_tracing()) torusbench_trace(address, count, is_streamed);
+            };
+        return;
+    }
     const std::string own_path = path();
     const std::string reason = written ? dlerror() : system_error_text();
     unload();

@@ -15,6 +15,9 @@ public:
     /// For a user's file: CXX with CXXFLAGS, or FC with FFLAGS. Without those it gets the built-in kernels' flags.
     static Compiler for_file(const KernelChoice& choice, const std::string& flags);
 
+    /// Makes the libraries report their loads and stores. Throws unless the compiler can.
+    void instrument();
+
     /// "g++ -O3 ...".
     [[nodiscard]] std::string command() const { return join(command_, " "); }
     /// The bytes of a shared library for each source. Those that are not cached are compiled on these CPUs at once.
@@ -33,6 +36,7 @@ private:
     std::size_t own_words_ = 0; ///< of the command. The source follows them, so that libraries may be among the flags
     std::string file_;          ///< what a source is called
     std::string remedy_;
+    Names instrumentation_;
     std::string identity_; ///< all but the source that decides the machine code
 };
 

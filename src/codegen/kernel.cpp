@@ -196,9 +196,10 @@ extern "C" int {}(const Arguments& arguments, const Run* runs, Index count) {{ r
 }} // namespace torusbench::kernel
 )",
                        prelude("arguments"), prelude("functions"),
-                       variant.is_on_gpu() ? prelude("gpu")
-                       : variant.is_simd() ? prelude("vectors")
-                                           : "",
+                       variant.is_on_gpu()              ? prelude("gpu")
+                       : variant.is_simd()              ? prelude("vectors")
+                       : variant.access == Access::gtfn ? gtfn_includes()
+                                                        : "",
                        source, entry_name);
 }
 

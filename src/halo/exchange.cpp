@@ -1,5 +1,6 @@
 #include "halo/exchange.hpp"
 
+#include "base/tracing.hpp"
 #include "machine/job.hpp"
 #include "machine/mpi.hpp"
 
@@ -74,6 +75,14 @@ void share_among(int threads, const Message& message, Visit visit) {
     });
 }
 
+void trace_copy(const Message& message, const std::byte* buffer) {
+    if (!is_tracing()) return;
+    for_each_stretch(message, {0, message.bytes}, [=](const std::byte* values, Index at, std::size_t bytes) {
+        trace(values, bytes);
+        trace(buffer + at, bytes);
+    });
+}
+
 } // namespace
 
 Message message_of(std::span<const FieldView> fields, std::span<const Index> points) {
@@ -88,11 +97,13 @@ Message message_of(std::span<const FieldView> fields, std::span<const Index> poi
 }
 
 void pack_message(const Message& message, std::byte* buffer, int threads) {
+    trace_copy(message, buffer);
     share_among(threads, message,
                 [=](const std::byte* values, Index at, std::size_t bytes) { copy(buffer + at, values, bytes); });
 }
 
 void unpack_message(const Message& message, const std::byte* buffer, int threads) {
+    trace_copy(message, buffer);
     share_among(threads, message,
                 [=](std::byte* values, Index at, std::size_t bytes) { copy(values, buffer + at, bytes); });
 }

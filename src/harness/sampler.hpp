@@ -19,6 +19,7 @@ public:
         : state_(state), other_data_(sweep ? sweep->build() : nullptr), evicts_all_(sweep && sweep_evicts_all) {}
 
     [[nodiscard]] bool has_work() const { return state_ != CacheState::warm; }
+    [[nodiscard]] bool flushes() const { return state_ == CacheState::cold; }
     /// Whether `prepare` leaves no trace of what ran before it.
     [[nodiscard]] bool evicts_all() const { return evicts_all_; }
 

@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "base/parameters.hpp"
 #include "base/phase.hpp"
+#include "base/tracing.hpp"
 #include "machine/job.hpp"
 
 #include <functional>
@@ -43,6 +44,9 @@ public:
 
     /// Writes anew, with the same values, the inputs that a model would just have computed.
     virtual void rewrite_inputs() = 0;
+
+    /// For the cache model.
+    [[nodiscard]] virtual std::vector<NamedArray> arrays() const { return {}; }
 
     /// Returns when all calls are done.
     virtual void run(int calls) = 0;

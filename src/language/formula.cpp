@@ -483,6 +483,13 @@ std::vector<std::vector<double>> Formula::values_of(std::span<const int> presets
     return values;
 }
 
+std::vector<std::size_t> Formula::inputs_of(std::span<const int> presets) const {
+    std::vector<std::size_t> inputs;
+    for (const int n : all_below(terms, presets))
+        if (terms[n].op == Op::read) add_once(inputs, terms[n].read.variable);
+    return inputs;
+}
+
 std::uint64_t Formula::digest_of(std::span<const int> presets) const {
     std::vector<Index> digests(terms.size());
     const auto with = [&](Seeded seeded, std::span<const int> others) {

@@ -89,6 +89,8 @@ struct Formula {
     [[nodiscard]] std::vector<std::vector<double>>
     values_of(std::span<const int> presets, std::size_t points,
               const std::function<std::vector<double>(const Term&)>& leaf) const;
+    /// The variables that these presets rest on.
+    [[nodiscard]] std::vector<std::size_t> inputs_of(std::span<const int> presets) const;
     /// The same for two lists of presets that have the same values.
     [[nodiscard]] std::uint64_t digest_of(std::span<const int> presets) const;
 };

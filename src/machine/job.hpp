@@ -43,6 +43,8 @@ struct Job {
     std::vector<Place> places;
     /// Rank 0's, so that what is decided by it is the same on all ranks.
     Bytes l3_share = 0;
+    /// Then this one process stands for all of `places`, and its kernels report their addresses.
+    bool is_simulated = false;
 
     [[nodiscard]] const Place& place() const { return places[world.rank()]; }
 };

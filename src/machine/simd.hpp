@@ -155,6 +155,9 @@ template <Stores stores>
 TORUSBENCH_INLINE void store_line(const Line& line, double* to) {
 #if HWY_ARCH_ARM_A64 && !defined(TORUSBENCH_SVE) && HWY_TARGET != HWY_EMU128 && HWY_TARGET != HWY_SCALAR
     if constexpr (stores == Stores::streaming) {
+#ifdef TORUSBENCH_TRACED
+        return torusbench_stream(to, line);
+#endif
         asm volatile("stnp %q1, %q2, [%0]; stnp %q3, %q4, [%0, 32]"
                      :
                      : "r"(to), "w"(line[0].raw), "w"(line[1].raw), "w"(line[2].raw), "w"(line[3].raw)

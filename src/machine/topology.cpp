@@ -63,8 +63,13 @@ Place Topology::locate(const std::string& cpus) const {
         const hwloc_obj* cache = first_touching(topology, type, set.get());
         return cache == nullptr ? 0 : static_cast<Bytes>(cache->attr->cache.size);
     };
+    const auto ways = [&](hwloc_obj_type_t type) {
+        const hwloc_obj* cache = first_touching(topology, type, set.get());
+        return cache == nullptr ? 0 : std::max(cache->attr->cache.associativity, 0);
+    };
     const hwloc_obj_type_t core = count(HWLOC_OBJ_CORE) > 0 ? HWLOC_OBJ_CORE : HWLOC_OBJ_PU;
-    const hwloc_obj* l3 = first_touching(topology, HWLOC_OBJ_L3CACHE, set.get());
+    hwloc_obj* l3 = first_touching(topology, HWLOC_OBJ_L3CACHE, set.get());
+    const char* inclusive = l3 == nullptr ? nullptr : hwloc_obj_get_info_by_name(l3, "Inclusive");
 
     Place place;
     place.cpus = cpus;
@@ -79,7 +84,9 @@ Place Topology::locate(const std::string& cpus) const {
                           l3 == nullptr ? 0 : hwloc_get_nbobjs_inside_cpuset_by_type(topology, l3->cpuset, core),
                       .l1_bytes = cache_bytes(HWLOC_OBJ_L1CACHE),
                       .l2_bytes = cache_bytes(HWLOC_OBJ_L2CACHE),
-                      .l3_bytes = cache_bytes(HWLOC_OBJ_L3CACHE)};
+                      .l3_bytes = cache_bytes(HWLOC_OBJ_L3CACHE),
+                      .ways = {ways(HWLOC_OBJ_L1CACHE), ways(HWLOC_OBJ_L2CACHE), ways(HWLOC_OBJ_L3CACHE)},
+                      .l3_is_inclusive = inclusive != nullptr && std::string_view(inclusive) == "1"};
     return place;
 }
 

@@ -118,6 +118,17 @@ Json misses_json(const CaseRecord& record, const CounterRecord& counter) {
             {"no_traffic", or_null(why_no_traffic(record, counter))}};
 }
 
+Json arrays_json(const CounterRecord& counter) {
+    Json json{{"by_array", Json::object()}, {"by_cause", Json::object()}, {"lines_by_array", Json::object()}};
+    for (const ArrayMisses& array : counter.by_array) {
+        json["by_array"][array.name] = array.total();
+        json["by_cause"][array.name] = {
+            {"first_touch", array.first_touch}, {"own_rank", array.own_rank}, {"other_ranks", array.other_ranks}};
+        json["lines_by_array"][array.name] = array.lines;
+    }
+    return json;
+}
+
 Json counters_json(const CaseRecord& record) {
     constexpr std::array scopes{"thread", "l3", "socket"};
     constexpr std::array sources{"papi", "kernel", "simulated"};
@@ -143,6 +154,7 @@ Json counters_json(const CaseRecord& record) {
         if (!event.memory.empty() && counter.available() && record.corunners.empty())
             json["socket_bytes"] = bytes_by_reader(counter);
         if (event.counts_traffic()) json.update(misses_json(record, counter));
+        if (event.source == EventSource::simulated) json.update(arrays_json(counter));
     }
     return all;
 }

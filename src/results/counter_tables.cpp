@@ -140,18 +140,6 @@ std::string counter_tables(GroupRecords group) {
     return text + instruction_table(group, instructions);
 }
 
-std::string simulated_table(GroupRecords group) {
-    std::vector<Names> rows{{"variant", "L1", "whole L3", "L3 share", "traffic whole", "traffic share"}};
-    for (const CaseRecord& record : group) {
-        const CounterRecord& l3 = record.counters.back();
-        const Names traffic = traffic_cells(record, l3);
-        add_case_row(rows, record, group,
-                     {per_point(record, record.counters.front()), per_point_of_rank0(record, l3.solo()),
-                      per_point(record, l3), traffic[1], traffic[0]});
-    }
-    return titled("Simulated misses per point, and the L3's traffic over the compulsory bytes:", rows);
-}
-
 std::string trial_table(const std::vector<Event>& tried, const std::vector<Event>& chosen) {
     const Names levels{"L1", "L2", "L3"};
     const std::vector moves{Move::load, Move::prefetched_load, Move::store, Move::streaming_store};

@@ -42,16 +42,16 @@ std::string event_fact(const Event& event) {
                                      event.flaw.empty() ? "" : ", but " + event.flaw));
 }
 
-std::string model_overview(const CapacityModel& model, const std::string& vector_bits) {
+std::string model_overview(const SocketModel& model, const std::string& vector_bits) {
     const auto cache = [](const CacheGeometry& geometry) {
         return fmt::format("{} in {} ways", size_of(geometry.bytes), geometry.ways);
     };
     return wrapped(
-        fmt::format("Simulated, not measured: a capacity model of {}, on one rank with {}-bit vectors. The L1 "
-                    "has {}, the whole L3 {}, and the share of one of its {} {}. There is no L2 and no "
-                    "prefetching, and streaming stores fill the caches as others do.",
-                    model.machine, vector_bits, cache(model.l1), cache(model.whole_l3),
-                    counted(model.ranks_per_l3, "rank"), cache(model.l3_share)),
+        fmt::format(
+            "Simulated, not measured: a model of {} with {}, and this build's {}-bit vectors. Each has an L1 of "
+            "{} and an L2 of {}. They share an L3 of {}, which {}. Nothing is prefetched.",
+            model.machine, counted(model.ranks_per_l3, "rank"), vector_bits, cache(model.l1), cache(model.l2),
+            cache(model.l3), model.l3_is_inclusive ? "includes the L2s" : "holds what the L2s drop"),
         0);
 }
 

@@ -164,15 +164,18 @@ using GroupRecords = std::span<const CaseRecord>;
 struct CacheGeometry {
     Bytes bytes = 0;
     int ways = 0;
+
+    [[nodiscard]] Index sets() const { return bytes / cache_line / ways; }
 };
 
-/// The machine that simulated counts are for.
-struct CapacityModel {
+/// The machine that simulated counts are for. Each rank has an L1 and an L2, and all share the L3.
+struct SocketModel {
     std::string machine;
     int ranks_per_l3 = 1;
     CacheGeometry l1;
-    CacheGeometry whole_l3;
-    CacheGeometry l3_share;
+    CacheGeometry l2;
+    CacheGeometry l3;
+    bool l3_is_inclusive = false; ///< else it holds what the L2s drop
 };
 
 struct RunRecord {
@@ -186,7 +189,7 @@ struct RunRecord {
     std::vector<Warning> warnings;
     Values options = {}; ///< those that decide the cases and their figures, each in one spelling
     Digests inputs = {}; ///< by their spellings among the options
-    std::optional<CapacityModel> model = {};
+    std::optional<SocketModel> model = {};
     std::vector<Event> tried = {}; ///< the candidates for the events that count traffic, with those chosen
 };
 

@@ -41,13 +41,19 @@ Json trials_json(const std::vector<Event>& tried) {
     return all;
 }
 
-Json model_json(const std::optional<CapacityModel>& model) {
+Json model_json(const std::optional<SocketModel>& model) {
     if (!model) return {};
     const auto cache = [](const CacheGeometry& geometry) {
         return Json{{"bytes", geometry.bytes}, {"ways", geometry.ways}, {"line_bytes", cache_line}};
     };
-    return {{"model", "capacity"},    {"machine", model->machine},          {"ranks_per_l3", model->ranks_per_l3},
-            {"l1", cache(model->l1)}, {"whole_l3", cache(model->whole_l3)}, {"l3_share", cache(model->l3_share)}};
+    return {{"model", "socket"},
+            {"machine", model->machine},
+            {"ranks_per_l3", model->ranks_per_l3},
+            {"l1", cache(model->l1)},
+            {"l2", cache(model->l2)},
+            {"whole_l3", cache(model->l3)},
+            {"l3_share", cache({model->l3.bytes / model->ranks_per_l3, model->l3.ways})},
+            {"l3_policy", model->l3_is_inclusive ? "inclusive" : "victim"}};
 }
 
 Json machine_json(const RunRecord& run) {

@@ -30,8 +30,7 @@ std::string footprint_sentence(GroupRecords group, const RunRecord& run) {
         return fmt::format("{}, on a GPU with {} of L2: {}.", footprint,
                            format_bytes(std::get<Index>(details.at("device_l2_bytes"))), to_text(details.at("device")));
     const Problem& problem = group.front().measured.problem;
-    const auto share = static_cast<double>(run.model ? run.model->l3_share.bytes
-                                                     : Roles(run.places, problem.load).l3_share(run.threads));
+    const auto share = static_cast<double>(Roles(run.places, problem.load).l3_share(run.threads));
     if (share == 0) return footprint + ".";
     const std::string multiple = bytes <= share ? fmt::format("{:.0f}% of", std::ceil(100 * bytes / share))
                                                 : fmt::format("{:.1f} times", bytes / share);
@@ -85,7 +84,7 @@ std::string absent_ranks_sentence(GroupRecords group) {
                                    running.size() > 4 ? fmt::format("{} neighbouring parts", running.size())
                                                       : (running.size() == 1 ? "part " : "parts ") + listed(running),
                                    job);
-    const HaloVolume volume = group[first.timed() ? fastest_of(group) : 0].exchanges().volume;
+    const HaloVolume volume = group[fastest_of(group)].exchanges().volume;
     const auto absent = static_cast<double>(volume.bytes_from_absent_ranks);
     const auto timed = static_cast<double>(volume.bytes_sent() + volume.bytes_to_self);
     if (absent > 0) text += fmt::format(": {:.0f}% of the bytes", 100 * absent / (absent + timed));
@@ -284,9 +283,13 @@ std::string conditions_title(const Problem& problem) {
 
 std::string group_report(GroupRecords group, const RunRecord& run) {
     const CaseRecord& first = group.front();
+    if (run.model)
+        return wrapped(problem_title(first.measured.problem, first.grid)) +
+               wrapped(
+                   fmt::format("  on each rank, {}{}", conditions_title(first.measured.problem), common_halo(group))) +
+               simulated_report(group) + halo_rows_sentence(group);
     const std::string footprint = wrapped(footprint_sentence(group, run), 0) + other_l3s_sentence(first, run) +
                                   absent_ranks_sentence(group) + halo_rows_sentence(group);
-    if (!first.timed()) return heading(group, run) + footprint + simulated_table(group) + phase_tables(group);
     const std::string findings = first.search ? search_findings(group) : group_findings(group);
     const std::string table = figures(group) + limit_sentence(first.limit);
     const bool has_marks = table.find("* ") != std::string::npos || table.find("*\n") != std::string::npos;

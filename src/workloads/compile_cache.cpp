@@ -25,6 +25,7 @@ const std::string& CompileCache::command(const machine::Job& job, const std::str
     job.world.on_root([&] {
         target.compiler = gpu.empty() ? codegen::Compiler::for_cpu(machine::vector_unit().flags, job.cpu_model)
                                       : codegen::Compiler::for_gpu(gpu);
+        if (job.is_simulated && gpu.empty()) target.compiler->instrument();
     });
     if (target.compiler) target.command = target.compiler->command();
     job.world.broadcast(target.command);

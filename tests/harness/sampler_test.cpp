@@ -172,11 +172,12 @@ TEST_CASE("a fixed number of samples is spread over the rounds, and gets no more
     }
 }
 
-TEST_CASE("otherwise turns come in pairs until they outweigh the building, and rounds end within a budget") {
+TEST_CASE(
+    "otherwise turns come in pairs until they take half as long as the building, and rounds end within a budget") {
     const Schedule schedule(std::nullopt, 10);
     CHECK(schedule.wants_turn(0, {.building = 1, .sampling = 9, .members = 10, .turns = 1}));
     CHECK_FALSE(schedule.wants_turn(0, {.building = 1, .sampling = 9, .members = 10, .turns = 2}));
-    CHECK(schedule.wants_turn(0, {.building = 1, .sampling = 0.5, .members = 10, .turns = 2}));
+    CHECK(schedule.wants_turn(0, {.building = 1, .sampling = 0.4, .members = 10, .turns = 2}));
     CHECK(schedule.time_left(1, 1) == TimeLeft::for_all);
     CHECK(schedule.time_left(20, 1) == TimeLeft::for_the_answer);
     CHECK(schedule.time_left(1, 1000) == TimeLeft::none);

@@ -9,6 +9,7 @@ from bench_report.launches import Launch
 from bench_report.naming import Naming
 from bench_report.ranking import Ranking, rankings_of
 from bench_report.searches import Search, searches_in
+from bench_report.simulated import beside_measured, simulated_sentences
 from bench_report.stragglers import STRAGGLES_FROM, paces_of
 from bench_report.text import counted, listed, percent, size_text, three_digits
 
@@ -26,11 +27,6 @@ CAUSES = {
 }
 
 
-def _where(case: Case, among: Sequence[Case], naming: Naming) -> str:
-    title = naming.title(case.problem, naming.shared(among))
-    return title and f" ({title})"
-
-
 def _score(ratios: Sequence[Ratio], noun: str) -> str:
     counts = Counter(ratio.verdict for ratio in ratios)
     first, *others = (f"{verdict} in {counts[verdict]}" for verdict in VERDICTS if counts[verdict])
@@ -43,7 +39,7 @@ def _span(ratios: Sequence[Ratio]) -> str:
 
 def _pairs(cases: Sequence[Case], naming: Naming) -> Iterator[str]:
     alike = [case for case in cases if case.first.record.get("parent") and not case.first.record["change"]]
-    if names := listed([naming.label(case) + _where(case, cases, naming) for case in alike]):
+    if names := listed([naming.label(case) + naming.where(case, cases) for case in alike]):
         yield f"Here no neighbour is reached by strides, so there is no speed-up for {names}."
     paired = [(case, case.speedup) for case in cases if case.speedup]
     for change, pairs in grouped(paired, lambda pair: pair[0].first.change).items():
@@ -93,7 +89,10 @@ def _fastest(ranking: Ranking, naming: Naming) -> Iterator[str]:
 
 def _ways(ranking: Ranking, naming: Naming) -> Iterator[str]:
     """Each way to change ICON at its best, if there are several to choose from."""
-    by_speed = [ranking.leader, *(case for case, _ in sorted(ranking.rivals, key=lambda pair: -(pair[1].value if pair[1] else 0)))]
+    by_speed = [
+        ranking.leader,
+        *(case for case, _ in sorted(ranking.rivals, key=lambda pair: -(pair[1].value if pair[1] else 0))),
+    ]
     gains = [(case, gain) for case in by_speed if (gain := case.versus_production)]
     by_way = grouped([pair for pair in gains if pair[0].first.way in WAYS], lambda pair: pair[0].first.way)
     for way in (way for way in WAYS if way in by_way and len(by_way) > 1):
@@ -174,21 +173,11 @@ def _slowdowns(cases: Sequence[Case], naming: Naming) -> Iterator[str]:
         cause = CAUSES.get(min(causes)) if len(causes) == 1 else None
         yield (
             f"The load clearly slows {len(slowed)} of {counted(len(judged), 'case')}, and most of all "
-            f"{naming.label(worst)}{_where(worst, cases, naming)}, by {ratio.as_factor()}. "
+            f"{naming.label(worst)}{naming.where(worst, cases)}, by {ratio.as_factor()}. "
             + (cause or "No count of misses tells whether the cache is to blame.")
         )
     elif judged:
         yield "No case is clearly slower under load than alone."
-
-
-def _simulated(cases: Sequence[Case], naming: Naming) -> Iterator[str]:
-    traffic = [(case, case.first.misses["L3"].traffic or 0) for case in cases if "L3" in case.first.misses]
-    if traffic:
-        worst, most = max(traffic, key=lambda pair: pair[1])
-        yield (
-            f"Simulated, with one rank's share of the L3: {naming.label(worst)}{_where(worst, cases, naming)} "
-            f"moves the most, {most:.2f}x its compulsory bytes. The least is {min(own for _, own in traffic):.2f}x."
-        )
 
 
 def _search(search: Search, naming: Naming) -> str:
@@ -217,12 +206,13 @@ def findings_by_topic(launches: Sequence[Launch], cases: Sequence[Case], naming:
                 topics[naming.common_title(group)] = [*sentences, *_slowdowns(group, naming), *_halos(group)]
         else:
             topics[naming.common_title(own)] = (
-                list(_simulated(own, naming))
+                simulated_sentences(own, naming)
                 if own[0].problem.setup.model
                 else [*_fastest_of_many(rankings, naming), *_pairs(own, naming), *_slowdowns(own, naming)]
             ) or [f"No verdict follows from {counted(len(own), 'case')}. The table has the figures."]
             topics[naming.common_title(own)] += _halos(own)
 
+    topics["Measured and simulated misses"] = list(beside_measured(cases))
     topics["The launches"] = []
     if spreads := sorted(case.launch_spread for case in cases if case.launch_spread is not None):
         topics["The launches"].append(

@@ -63,7 +63,9 @@ class Naming:
         names = _names_of(own for one in problems for own in (one.grid, one.partition, *dict(one.inputs).values()))
         built_in = {problem.workload for problem in problems if "program" not in dict(problem.inputs)}
         self._facets = {problem: _facets(problem, names, built_in) for problem in problems}
-        hides_active = all(p.active == p.setup.ranks for p in self._facets)
+        partly_active = {
+            bool(p.setup.model) for p in self._facets if p.active != (p.setup.model_ranks or p.setup.ranks)
+        }
         with_corunners = {(problem.setup, problem.workload) for problem in self._facets if problem.corunner}
         setups = list(dict.fromkeys(problem.setup for problem in self._facets))
         alike = grouped(setups, lambda setup: (setup.ranks, setup.threads, setup.model, dict(setup.machine)["cpu"]))
@@ -73,7 +75,7 @@ class Naming:
             facets["setup"] = self.setup_name(problem.setup)
             if (problem.setup, problem.workload) in with_corunners and not problem.corunner:
                 facets["corunner"] = "no co-runner"
-            if hides_active or problem.setup.model:
+            if bool(problem.setup.model) not in partly_active:
                 facets["active"] = ""
 
         self._labels = labels_among(cases)
@@ -90,6 +92,11 @@ class Naming:
 
     def facets(self, problem: Problem) -> dict[str, str]:
         return self._facets[problem]
+
+    def where(self, case: Case, among: Sequence[Case], without: Sequence[str] = ()) -> str:
+        """To follow its label, if its problem is not that of all."""
+        title = self.title(case.problem, [*self.shared(among), *without])
+        return f" ({title})" if title else ""
 
     def varying(self, cases: Sequence[Case]) -> list[str]:
         """The facets in which their problems differ."""

@@ -72,6 +72,16 @@ class Input:
         return Input(printable(name), printable(digest or posixpath.normpath(name)))
 
 
+def _model_text(model: Record) -> str:
+    l2 = f", {size_text(model['l2']['bytes'])} of L2" if "l2" in model else ""
+    policy = f" {printable(model['l3_policy'])}" if "l3_policy" in model else ""
+    return (
+        f"{'model' if l2 else 'capacity model'} of {printable(model['machine'])}, "
+        f"{size_text(model['whole_l3']['bytes'])} of{policy} L3 for {int(model['ranks_per_l3'])} ranks{l2}, "
+        f"{size_text(model['l1']['bytes'])} of L1"
+    )
+
+
 @dataclass(frozen=True)
 class Setup:
     """What launches must share to be pooled."""
@@ -81,6 +91,7 @@ class Setup:
     ranks: int
     threads: int
     model: str
+    model_ranks: int  # 0 unless the model has all ranks of a socket, which that of release 0.1 has not
     caches: tuple[tuple[str, float], ...] = field(compare=False)  # of one rank
 
     @staticmethod
@@ -94,10 +105,8 @@ class Setup:
             build=_settings(run["build"]),
             ranks=int(run["ranks"]),
             threads=int(run["threads"]),
-            model=""
-            if not model
-            else f"capacity model of {printable(model['machine'])}, {size_text(model['whole_l3']['bytes'])} of L3 "
-            f"for {int(model['ranks_per_l3'])} ranks, {size_text(model['l1']['bytes'])} of L1",
+            model=_model_text(model) if model else "",
+            model_ranks=int(model["ranks_per_l3"]) if model and "l2" in model else 0,
             caches=tuple((name, _positive(machine[key])) for name, key in caches.items() if machine.get(key)),
         )
 
@@ -180,6 +189,29 @@ class Rank:
 
 
 @dataclass(frozen=True)
+class ArrayMisses:
+    """Per point."""
+
+    name: str
+    misses: float
+    by_other_ranks: float
+    lines: float  # that a call moves, each counted once
+
+    @staticmethod
+    def all_of(counter: Record, points: float) -> "tuple[ArrayMisses, ...]":
+        arrays = (
+            ArrayMisses(
+                printable(name),
+                _number(misses) / points,
+                _number(counter["by_cause"][name]["other_ranks"]) / points,
+                _positive(counter["lines_by_array"][name]) / points,
+            )
+            for name, misses in counter.get("by_array", {}).items()
+        )
+        return tuple(sorted(arrays, key=lambda array: -array.misses))
+
+
+@dataclass(frozen=True)
 class Misses:
     """Per point."""
 
@@ -187,6 +219,7 @@ class Misses:
     loaded: float
     solo: float | None
     traffic: float | None  # over the compulsory bytes
+    arrays: tuple[ArrayMisses, ...] = ()  # if simulated; those with the most first
 
 
 @dataclass(frozen=True)
@@ -281,6 +314,7 @@ class Measurement:
                 _number(counter["per_point"]),
                 _optional(counter.get("solo_per_point")),
                 _optional(counter.get("traffic_over_compulsory")),
+                ArrayMisses.all_of(counter, self.ranks[0].points or 1),
             )
             for event, counter in record["counters"].items()
             if "level" in counter and "unavailable" not in counter

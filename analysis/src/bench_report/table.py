@@ -8,6 +8,7 @@ from bench_report.estimates import Estimate, Ratio
 from bench_report.naming import Naming
 from bench_report.ranking import rankings_of
 from bench_report.records import CaseKey
+from bench_report.simulated import measured_over_simulated, twins_in
 from bench_report.text import percent, size_text, three_digits
 
 
@@ -39,7 +40,9 @@ def _ratio(ratio: Ratio | None) -> Cell:
     return Cell(cell.text, cell.number, f"{cell.note} {ratio.verdict}".strip()) if ratio else cell
 
 
-def _cells(case: Case, speed: Cell, shared: Sequence[str], levels: Sequence[str], naming: Naming) -> dict[str, Cell]:
+def _cells(
+    case: Case, speed: Cell, twin: Case | None, shared: Sequence[str], levels: Sequence[str], naming: Naming
+) -> dict[str, Cell]:
     cells = {
         "variant": Cell(naming.label(case)),
         "problem": Cell(naming.title(case.problem, [*shared, "machine"])),
@@ -57,10 +60,15 @@ def _cells(case: Case, speed: Cell, shared: Sequence[str], levels: Sequence[str]
         "launches": _number(len(case.launches) if len(case.launches) > 1 else None, str),
         "spread of launches": _number(case.launch_spread, "{:.1%}".format),
     }
-    for simulated in (False, True):
+    is_simulated = bool(case.problem.setup.model)
+    for kind, source in (("", None if is_simulated else case), ("simulated ", case if is_simulated else twin)):
         for level in levels:
-            own = case.misses(level) if bool(case.problem.setup.model) == simulated else None
-            cells[f"{'simulated ' if simulated else ''}{level} misses per point"] = _number(own.loaded if own else None)
+            own = source and source.misses(level)
+            cells[f"{kind}{level} misses per point"] = _number(own.loaded if own else None)
+    for level in levels:
+        cells[f"{level} measured over simulated"] = _number(
+            measured_over_simulated(case, twin, level) if twin else None
+        )
     return cells | {"machine": Cell("" if "machine" in shared else naming.facets(case.problem)["machine"])}
 
 
@@ -75,6 +83,7 @@ def table_of(cases: Sequence[Case], naming: Naming) -> Table:
         speeds |= {case.key: _ratio(speed) for case, speed in ranking.rivals}
         if any(speed for _, speed in ranking.rivals):
             speeds[ranking.leader.key] = Cell("the fastest", 1)
-    rows = [_cells(case, speeds.get(case.key, Cell()), shared, levels, naming) for case in cases]
+    twins = twins_in(cases)
+    rows = [_cells(case, speeds.get(case.key, Cell()), twins.get(case.key), shared, levels, naming) for case in cases]
     headings = [heading for heading in rows[0] if any(row[heading].text for row in rows)]
     return Table(headings, [[row[heading] for heading in headings] for row in rows])

@@ -90,10 +90,10 @@ private:
             if (column == 0) std::ranges::fill(west(band, steps), AdvectionSetup::boundary);
             const double* next =
                 band + 1 < bands.end ? block(column, band + 1) : block((column + 1) % setup_.columns(), bands.begin);
-            moving |=
-                advect_block(setup_.solver, blocks_.layout,
-                             {block(column, band), setup_.column(column).size(), std::min(height, rows - band * height),
-                              steps, from_north.data(), west(band, steps).data(), next, tests});
+            moving |= (is_tracing() ? traced::advect_block : advect_block)(
+                setup_.solver, blocks_.layout,
+                {block(column, band), setup_.column(column).size(), std::min(height, rows - band * height), steps,
+                 from_north.data(), west(band, steps).data(), next, tests});
         }
         return moving;
     }

@@ -28,9 +28,14 @@ public:
 
     void reset() override {
         fill([](Index, Index) { return 0.0; });
+        trace(arena_.fields().front().data, arena_.fields().front().bytes());
     }
     void flush() override { machine::flush_from_caches(arena_.bytes()); }
     void rewrite_inputs() override { reset(); }
+    [[nodiscard]] std::vector<NamedArray> arrays() const override {
+        return arena_.named(setup_.stage == AdvectionStage::plain ? Names{"solution", "solution"}
+                                                                  : Names{"solution", "face data", "face data"});
+    }
 
     void run(int calls) override {
         for (int call = 0; call < calls; ++call) solve();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/box.hpp"
+#include "base/tracing.hpp"
 
 namespace torusbench::workloads {
 
@@ -40,5 +41,10 @@ struct AdvectionVisit {
 
 /// Only Gauss-Seidel takes a diagonal layout, and it needs one to use vectors.
 bool advect_block(Solver solver, const AdvectionLayout& layout, const AdvectionVisit& visit);
+
+namespace traced {
+decltype(workloads::advect_rows) advect_rows;
+decltype(workloads::advect_block) advect_block;
+} // namespace traced
 
 } // namespace torusbench::workloads

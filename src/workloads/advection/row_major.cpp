@@ -43,7 +43,9 @@ public:
             const machine::FlushedDenormals flushed;
             const Block points{setup_.column(block % setup_.columns()),
                                rows_of(static_cast<int>(block / setup_.columns()))};
-            if (advect_rows(arrays_[current_], arrays_[next()], stride_, points, tests)) moving = true;
+            if ((is_tracing() ? traced::advect_rows : advect_rows)(arrays_[current_], arrays_[next()], stride_, points,
+                                                                   tests))
+                moving = true;
         };
         for (Index step = 1; step <= steps; ++step, current_ = next()) {
             tests = step == steps;

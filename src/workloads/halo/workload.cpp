@@ -50,6 +50,10 @@ public:
 
     void flush() override { machine::flush_from_caches(arena_->bytes()); }
 
+    [[nodiscard]] std::vector<NamedArray> arrays() const override {
+        return arena_->named(Names(arena_->fields().size(), "field data"));
+    }
+
     void rewrite_inputs() override {
         for (const FieldView& view : exchange_->fields().views) mesh::rewrite(view, shares_);
     }

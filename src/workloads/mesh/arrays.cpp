@@ -187,6 +187,14 @@ void fill_onward_tables(const Setup& setup, const Arrays& arrays, const Kernel& 
     }
 }
 
+/// Several inputs that lie interleaved, or are folded into weights, cannot be told apart.
+std::string name_of_presets(const Setup& setup, const Kernel& kernel, const Argument& argument) {
+    if (argument.kind < Argument::Kind::coefficients) return label_of(setup.program->program, argument);
+    const std::vector<std::size_t> inputs = kernel.formula.inputs_of(argument.presets);
+    if (inputs.size() == 1 && !kernel.composition) return setup.name_of_variable(inputs.front());
+    return "coefficients";
+}
+
 } // namespace
 
 Counts Setup::computed() const {
@@ -225,7 +233,8 @@ Array Setup::field(std::size_t n) const {
     const Location location = variable(n).shape.location.value();
     return {fmt::format("field {}", n),
             {variable(n).type(types()), space.storage.layout(sizes[location], levels_of(n))},
-            location};
+            location,
+            name_of_variable(n)};
 }
 
 Array Setup::array_of(Location location, const Kernel& kernel, const Argument& argument) const {
@@ -251,7 +260,7 @@ Array Setup::array_of(Location location, const Kernel& kernel, const Argument& a
         const mesh::Connectivity* table = argument.gather.connectivity;
         const Index slots = choice.has_tables() ? table->slots : 0;
         if (argument.kind == Kind::patterns)
-            return {"patterns", {type, kfirst_layout(std::min(points, most_patterns), slots)}, {}};
+            return {"patterns", {type, kfirst_layout(std::min(points, most_patterns), slots)}, {}, table->name};
         Layout layout = storage.layout(points, slots);
         if (argument.kind == Kind::index || argument.kind == Kind::block)
             layout = blocked_layout(points, slots, round_up(points, storage.nproma));
@@ -260,7 +269,8 @@ Array Setup::array_of(Location location, const Kernel& kernel, const Argument& a
             layout = storage.layout(points, variant().access == Access::compressed ? 1 : 2 * slots);
         return {fmt::format("table {} {}", label_of(program->program, argument), order_of(table)),
                 {type, layout},
-                location};
+                location,
+                kernel.composition ? "composed table" : table->name};
     }
 
     const Index rows = std::max(argument.rows, std::ssize(argument.presets));
@@ -268,13 +278,14 @@ Array Setup::array_of(Location location, const Kernel& kernel, const Argument& a
                                         argument.slot, kernel.formula.digest_of(argument.presets));
     if (argument.kind == Kind::per_level ||
         (argument.kind == Kind::constant && !variable(argument.variable).shape.location))
-        return {key, {type, kfirst_layout(rows, levels())}, {}};
+        return {key, {type, kfirst_layout(rows, levels())}, {}, name_of_presets(*this, kernel, argument)};
     std::string orders;
     for (const mesh::Connectivity* table : kernel.formula.gathers) orders += order_of(table);
     return {fmt::format("{} {} {}", key, name_of(location), orders),
             {type, argument.kind == Kind::coefficients ? storage.coefficient_layout(points, rows)
                                                        : storage.layout(points, rows)},
-            location};
+            location,
+            name_of_presets(*this, kernel, argument)};
 }
 
 std::vector<Converted> Setup::converted() const {
@@ -287,7 +298,8 @@ std::vector<Converted> Setup::converted() const {
                            {"model " + array.key,
                             {array.shape.type,
                              model->storage.layout(model_sizes[array.location.value()], array.shape.layout.levels)},
-                            {}},
+                            {},
+                            array.name + " in ICON's layout"},
                            {},
                            is_output});
         add_once(std::ranges::find(all, array.key, key_of)->regions, region);

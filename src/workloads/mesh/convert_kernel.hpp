@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/field.hpp"
+#include "base/tracing.hpp"
 
 #include <cstdint>
 #include <memory>
@@ -18,7 +19,12 @@ struct Conversion {
     bool streams = false;
 
     [[nodiscard]] Index blocks() const { return ceil_div(model.layout.points, model.layout.block); }
-    void run(Range some_blocks) const;
 };
+
+void convert_blocks(const Conversion& conversion, Range blocks);
+
+namespace traced {
+decltype(on_mesh::convert_blocks) convert_blocks;
+} // namespace traced
 
 } // namespace torusbench::workloads::on_mesh

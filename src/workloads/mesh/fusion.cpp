@@ -15,8 +15,10 @@ using Numbers = std::vector<std::int32_t>;
 /// A kernel that copies from its first array to its second. Its levels are the bytes of a column.
 int copy_columns(const kernel::Arguments& arguments, const kernel::Run* run, Index /*count*/) {
     const Index first = run->begin * arguments.levels;
-    std::memcpy(static_cast<std::byte*>(arguments.arrays[1]) + first,
-                static_cast<std::byte*>(arguments.arrays[0]) + first, (run->end - run->begin) * arguments.levels);
+    const Index bytes = (run->end - run->begin) * arguments.levels;
+    const auto in = [&](int array) { return static_cast<std::byte*>(arguments.arrays[array]) + first; };
+    for (const int array : {0, 1}) trace(in(array), bytes);
+    std::memcpy(in(1), in(0), bytes);
     return 0;
 }
 

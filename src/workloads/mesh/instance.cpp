@@ -29,8 +29,7 @@ struct Host {
             Names names;
             std::vector<FieldView> views;
             for (const std::size_t n : variables) {
-                names.push_back(setup.variable(n).name.empty() ? setup.program->program.label(n)
-                                                               : setup.variable(n).name);
+                names.push_back(setup.name_of_variable(n));
                 views.push_back(arrays->field(n));
             }
             HaloFields fields = fields_on(*setup.domain, setup.extents.regions[region].location, names, views);
@@ -77,7 +76,7 @@ struct Host {
             const Location location = setup.nests()[nest].location;
             for (const Kernel& kernel : (*setup.kernels)[nest])
                 for (const Argument& argument : kernel.arguments)
-                    if (const auto [key, shape, on_points] = setup.array_of(location, kernel, argument);
+                    if (const auto [key, shape, on_points, name] = setup.array_of(location, kernel, argument);
                         key.starts_with("table"))
                         tables[key] = std::max(tables[key], (setup.computed()[on_points.value()] - in_runs) *
                                                                 shape.layout.levels * bytes_of(shape.type));
@@ -116,6 +115,18 @@ public:
         machine::flush_from_caches(host_.arrays->arena().bytes());
         for (const auto& ring : rings_)
             if (!ring->fields().empty()) machine::flush_from_caches(ring->bytes());
+    }
+
+    [[nodiscard]] std::vector<NamedArray> arrays() const override {
+        const Setup& setup = host_.setup;
+        std::vector<NamedArray> all = host_.arrays->arena().named(names_of(setup.arrays()));
+        Names in_rings;
+        for (const auto& of_nest : *setup.kernels)
+            for (const Kernel& kernel : of_nest)
+                for (const std::size_t stored : kernel.stores)
+                    if (setup.is_in_ring(stored)) in_rings.push_back(setup.name_of_variable(stored));
+        for (const auto& ring : rings_) std::ranges::copy(ring->named(in_rings), std::back_inserter(all));
+        return all;
     }
 
     void rewrite_inputs() override {
@@ -161,7 +172,9 @@ private:
         const int all = host_.setup.space.threads;
         return {name, all, [&conversions = host_.arrays->conversions(), to_model, all](int thread) {
                     for (const Conversion& own : conversions)
-                        if (own.to_model == to_model) own.run(even_share(own.blocks(), all, thread));
+                        if (own.to_model == to_model)
+                            (is_tracing() ? traced::convert_blocks
+                                          : convert_blocks)(own, even_share(own.blocks(), all, thread));
                 }};
     }
 

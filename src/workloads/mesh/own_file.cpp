@@ -104,7 +104,8 @@ void OwnKernel::compile(const machine::Job& job) {
     {
         const machine::Activity activity(job.world, fmt::format("compiling '{}'", path));
         job.world.on_root([&] {
-            const auto compiler = codegen::Compiler::for_file(header.choice(), machine::vector_unit().flags);
+            auto compiler = codegen::Compiler::for_file(header.choice(), machine::vector_unit().flags);
+            if (job.is_simulated) compiler.instrument();
             command = compiler.command();
             bytes = compiler.library_of_file(path);
         });

@@ -79,6 +79,7 @@ struct Array {
     std::string key;
     FieldShape shape;
     std::optional<Location> location; ///< if it goes by the index space
+    std::string name = {};            ///< for users
 };
 
 /// When all stages go through a strip together, a row at a time. These hold on a lattice, and roughly elsewhere.
@@ -144,6 +145,9 @@ struct Setup {
     /// Whether what a kernel has by the slots of this table is sorted to fit its neighbours, and not in the grid's
     /// order.
     [[nodiscard]] bool is_sorted_for(const language::Formula& formula, const mesh::Connectivity* table) const;
+    [[nodiscard]] std::string name_of_variable(std::size_t n) const {
+        return variable(n).name.empty() ? program->program.label(n) : variable(n).name;
+    }
     /// A variable's whole field, which is never a ring.
     [[nodiscard]] Array field(std::size_t n) const;
     /// It is empty if the kernel does not use it, and for rings and the tables into them.

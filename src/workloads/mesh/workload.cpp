@@ -586,7 +586,8 @@ private:
         });
     }
 
-    static kernel::Function* built_in(const std::string& source, const gpu::Device* device) {
+    static kernel::Function* built_in(const machine::Job& job, const std::string& source, const gpu::Device* device) {
+        if (job.is_simulated && device == nullptr) return nullptr;
         return device != nullptr ? device->find_built_in(codegen::digest_of(source))
                                  : kernel::find_built_in(codegen::digest_of(source));
     }
@@ -625,7 +626,7 @@ private:
         for (const auto& of_nest : *setup.kernels)
             for (const Kernel& kernel : of_nest)
                 for (const std::string& source : kernel.sources) {
-                    if (source.empty() || built_in(source, device) != nullptr) continue;
+                    if (source.empty() || built_in(job, source, device) != nullptr) continue;
                     plan.details["compiler"] = resources_->libraries.command(job, target_of(device));
                     resources_->libraries.announce(standalone(source, setup.variant()), target_of(device));
                 }
@@ -644,7 +645,8 @@ private:
             return functions;
         }
         const auto function_of = [&](const std::string& source) -> kernel::Function* {
-            if (kernel::Function* known = built_in(source, device); known != nullptr || source.empty()) return known;
+            if (kernel::Function* known = built_in(job, source, device); known != nullptr || source.empty())
+                return known;
             const auto library =
                 resources_->libraries.library_of(job, standalone(source, setup.variant()), target_of(device));
             functions.libraries.push_back(library);

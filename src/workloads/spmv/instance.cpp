@@ -56,6 +56,9 @@ public:
     }
 
     void flush() override { machine::flush_from_caches(arena_->bytes()); }
+    [[nodiscard]] std::vector<NamedArray> arrays() const override {
+        return arena_->named({"x", "y", "row starts", "columns", "values"});
+    }
     void rewrite_inputs() override { mesh::rewrite(x(), shares_); }
 
 private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/index.hpp"
+#include "base/tracing.hpp"
 
 #include <array>
 #include <cstdint>
@@ -38,5 +39,11 @@ void multiply_sell(const SparseArguments& arguments, Range slices);
 /// y[i] = S x[i] + T sum_j J[i][j] x[j], with slices of one row of J and blocks of 2 or more `stages`. It reads up to
 /// three values past the end of `x`.
 SparseKernel kaij_kernel(Index stages, bool t_is_identity);
+
+namespace traced {
+decltype(workloads::multiply_csr) multiply_csr;
+decltype(workloads::multiply_sell) multiply_sell;
+decltype(workloads::kaij_kernel) kaij_kernel;
+} // namespace traced
 
 } // namespace torusbench::workloads

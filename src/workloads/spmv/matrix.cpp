@@ -154,7 +154,7 @@ std::vector<FieldShape> SparseMatrix::shapes(const KroneckerSystem& system, cons
 
 SparseMatrix::SparseMatrix(const KroneckerSystem& system, const SparseFormat& format, const mesh::Domain& domain,
                            const Vertices& vertices, std::span<const FieldView> arrays, int threads)
-    : kernel_(format.kernel), slices_(arrays[0].layout.points - 1), threads_(threads) {
+    : format_(format), slices_(arrays[0].layout.points - 1), threads_(threads) {
     auto* starts = arrays[0].as<std::int32_t>();
     auto* columns = arrays[1].as<std::int32_t>();
     auto* values = arrays[2].as<double>();
@@ -184,7 +184,7 @@ void SparseMatrix::multiply(const double* x, double* y, Bytes prefetch, int thre
     arguments.x = x;
     arguments.y = y;
     arguments.prefetch = prefetch;
-    kernel_(arguments, even_share(slices_, threads_, thread));
+    (is_tracing() ? format_.traced_kernel : format_.kernel)(arguments, even_share(slices_, threads_, thread));
 }
 
 Bytes SparseMatrix::table_bytes() const { return (slices_ + 1 + entries_) * bytes_of(ValueType::int32); }

@@ -46,13 +46,17 @@ struct SparseFormat {
     Index slice = 1;       ///< rows
     bool assembled = true; ///< otherwise only J is stored
     SparseKernel kernel = nullptr;
+    SparseKernel traced_kernel = nullptr;
 
-    static SparseFormat csr(const KroneckerSystem&) { return {1, true, multiply_csr}; }
-    static SparseFormat sell(const KroneckerSystem&) { return {slice_rows, true, multiply_sell}; }
+    static SparseFormat csr(const KroneckerSystem&) { return {1, true, multiply_csr, traced::multiply_csr}; }
+    static SparseFormat sell(const KroneckerSystem&) {
+        return {slice_rows, true, multiply_sell, traced::multiply_sell};
+    }
     /// With one stage there is nothing to factor out, and vectors must run over rows.
     static SparseFormat kaij(const KroneckerSystem& system) {
         return system.stages == 1 ? sell(system)
-                                  : SparseFormat{1, false, kaij_kernel(system.stages, system.t_is_identity)};
+                                  : SparseFormat{1, false, kaij_kernel(system.stages, system.t_is_identity),
+                                                 traced::kaij_kernel(system.stages, system.t_is_identity)};
     }
 };
 
@@ -87,7 +91,7 @@ public:
     [[nodiscard]] Bytes table_bytes() const;
 
 private:
-    SparseKernel kernel_;
+    SparseFormat format_;
     SparseArguments arguments_{};
     Index slices_;
     Index entries_ = 0;

@@ -110,6 +110,19 @@ StencilFields::StencilFields(const StencilSetup& setup, int threads)
     }
 }
 
+std::vector<NamedArray> StencilFields::arrays() const {
+    Names names = setup_.stencil->inputs;
+    for (const auto& output : setup_.stencil->outputs) names.push_back(output.name);
+    std::vector<NamedArray> all;
+    for (const FieldView& array : arena_.fields()) {
+        const Bytes each = layout_.field_stride * bytes_of(array.type);
+        for (Index field = 0; field < array.layout.points / layout_.field_stride; ++field)
+            all.push_back(
+                {names.at(all.size()), {array.as<const std::byte>() + field * each, static_cast<std::size_t>(each)}});
+    }
+    return all;
+}
+
 void StencilFields::on_all_rows(const RowWork& work) const {
     machine::on_each_thread(threads_, [&](int thread) { setup_.for_each_row(threads_, thread, work); });
 }

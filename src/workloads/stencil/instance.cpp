@@ -99,6 +99,7 @@ public:
     }
 
     void flush() override { machine::flush_from_caches(fields_->bytes()); }
+    [[nodiscard]] std::vector<NamedArray> arrays() const override { return fields_->arrays(); }
     void rewrite_inputs() override { fields_->rewrite_inputs(); }
     void write_fields(const std::string& path) override { fields_->write_file(job_.world, path); }
 

@@ -94,6 +94,7 @@ public:
     /// All of them as one.
     [[nodiscard]] const FieldView& inputs() const { return arena_.fields()[0]; }
     [[nodiscard]] std::span<const std::byte> bytes() const { return arena_.bytes(); }
+    [[nodiscard]] std::vector<NamedArray> arrays() const;
 
     /// Of each field's first point.
     [[nodiscard]] void* const* origins() const { return origins_.data(); }

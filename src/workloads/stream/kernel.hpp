@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/tracing.hpp"
 #include "machine/vector_unit.hpp"
 
 namespace torusbench::workloads {
@@ -21,5 +22,9 @@ struct StreamLoop {
 
 /// Step `step` of stream `stream` is piece `stream * loop.steps + step` of the input and the output.
 void run_stream(const StreamLoop& loop);
+
+namespace traced {
+decltype(workloads::run_stream) run_stream;
+} // namespace traced
 
 } // namespace torusbench::workloads

@@ -52,7 +52,8 @@ public:
     }
 
     void run(int calls) override {
-        machine::repeat_on_each_thread(threads(), calls, [&](int thread) { run_stream(loops_[thread]); });
+        machine::repeat_on_each_thread(
+            threads(), calls, [&](int thread) { (is_tracing() ? traced::run_stream : run_stream)(loops_[thread]); });
     }
 
     harness::Verification verify() override {
@@ -172,7 +173,7 @@ Names synthetic_corunners() { return {"stream", "thrash", "spin"}; }
 
 harness::Planned plan_synthetic_corunner(const machine::Job& job, const Load& load) {
     const Roles roles(job.places, load);
-    const int rank = job.world.rank();
+    const int rank = job.is_simulated ? roles.ranks_that_are(Role::corunner).front() : job.world.rank();
     const bool runs = roles.of(rank) == Role::corunner;
     const Bytes l3 = job.place().hardware.l3_bytes;
     const Bytes part_of_l3 = runs ? l3 / roles.corunners_on_l3_of(rank) : 0;

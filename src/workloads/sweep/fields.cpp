@@ -72,6 +72,11 @@ std::vector<FieldShape> SweepFields::shapes(const SweepSetup& setup, int threads
     return shapes;
 }
 
+std::vector<NamedArray> SweepFields::arrays() const {
+    return arena_.named({"input", "output", "face data", "face data", "face data", "coefficients", "coefficients",
+                         "coefficients", "scratch"});
+}
+
 SweepFields::SweepFields(const SweepSetup& setup, int threads)
     : setup_(setup), size_(setup.share.size()), arena_(shapes(setup, threads)) {
     const Matrix a = angles_from_moments(setup.angles);

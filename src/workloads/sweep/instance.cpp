@@ -19,7 +19,11 @@ public:
           wavefront_(job, setup.share.is_shared(), setup.is_simd) {}
 
     void flush() override { machine::flush_from_caches(fields_.bytes()); }
-    void rewrite_inputs() override { fill(SweepInput::known); }
+    void rewrite_inputs() override {
+        fill(SweepInput::known);
+        if (is_tracing()) trace(arrays().front().bytes.data(), arrays().front().bytes.size());
+    }
+    [[nodiscard]] std::vector<NamedArray> arrays() const override { return fields_.arrays(); }
 
     void run(int calls) override {
         for (int call = 0; call < calls; ++call)
@@ -142,7 +146,10 @@ void Sweeper::sweep(Index block) const {
         SweepTask task = fields_.task(octant, group, cells, thread);
         task.adds = octant != octant_order.front();
         fill_inflow(task, group);
-        (setup_.is_simd ? sweep_simd : sweep_plain)(task);
+        if (is_tracing())
+            (setup_.is_simd ? traced::sweep_simd : traced::sweep_plain)(task);
+        else
+            (setup_.is_simd ? sweep_simd : sweep_plain)(task);
     }
 }
 

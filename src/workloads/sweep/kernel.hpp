@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/box.hpp"
+#include "base/tracing.hpp"
 
 namespace torusbench::workloads {
 
@@ -58,5 +59,10 @@ void sweep_plain(const SweepTask& task);
 
 /// `padded_angles` must be whole vectors.
 void sweep_simd(const SweepTask& task);
+
+namespace traced {
+decltype(workloads::sweep_plain) sweep_plain;
+decltype(workloads::sweep_simd) sweep_simd;
+} // namespace traced
 
 } // namespace torusbench::workloads

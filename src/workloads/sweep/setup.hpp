@@ -58,6 +58,7 @@ public:
     /// The face across x or y, in some planes and all groups.
     [[nodiscard]] std::span<double> message(std::size_t axis, Range zs) const;
     [[nodiscard]] std::span<const std::byte> bytes() const { return arena_.bytes(); }
+    [[nodiscard]] std::vector<NamedArray> arrays() const;
 
     [[nodiscard]] SweepTask task(Index octant, Index group, const Block& cells, int thread) const;
 

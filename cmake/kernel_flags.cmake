@@ -24,7 +24,8 @@ endforeach()
 
 # These make Clang, and then GCC, call a function at each load and store. A run may have another compiler than the build.
 set(instrumentations
-  "-fsanitize=kernel-address -mllvm -asan-instrumentation-with-call-threshold=0 -mllvm -asan-stack=0 -mllvm -asan-globals=0"
+  "-fsanitize=kernel-address -mllvm -asan-instrumentation-with-call-threshold=0 -mllvm -asan-stack=0 \
+-mllvm -asan-globals=0 -mllvm -asan-memory-access-callback-prefix=torusbench_trace_"
   "-fsanitize=kernel-address --param=asan-instrumentation-with-call-threshold=0")
 
 # Plain and vector kernels get the same flags. -ffast-math would break verification, which rests on NaN.

@@ -105,7 +105,7 @@ def test_launches_stragglers_and_simulations_are_named(result):
     assert "typically takes 20% longer than its fastest" in text
     assert text.count("has 1 straggler.") == 1
     assert "rank 5 on node, which typically takes 30% longer" in text
-    assert "Simulated, under load: plain moves the most from memory, 2.90x" in text
+    assert "Simulated, under load: plain has the most traffic from memory for its size, 2.90x" in text
 
 
 def test_each_warning_stands_once(result):

@@ -89,7 +89,7 @@ void dry_run(const machine::Job& job, const Options& options, const Study& study
             warnings.push_back({"output", error.what()});
         }
         results::print(fmt::format("{}{} on {}. Nothing was measured.\n", text, counted(cases, "case"),
-                                   counted(job.world.size(), "rank")));
+                                   counted(std::ssize(job.places), job.is_simulated ? "simulated rank" : "rank")));
         results::print_note(results::warning_lines(warnings));
     });
 }

@@ -74,13 +74,17 @@ void grid_export_command(const machine::Communicator& world, const CommandLine& 
     world.on_root([&] {
         if (!copies && !options.renumber) return results::print(report);
         if (!copies) file = mesh::read_grid_file(line.file);
-        mesh::export_renumbered(copies ? grid.path : line.file, file.value().tables, line.file);
-        results::print(
-            wrote(file->tables.count(Location::edge), line.file) +
-            results::wrapped(
-                "Its points are numbered in rows. Data and nests for the source do not fit it until they are "
-                "reordered too, by its original_cell_index, original_edge_index and original_vertex_index.",
-                0));
+        const Index moved = mesh::export_renumbered(copies ? grid.path : line.file, file.value().tables, line.file);
+        Index all = 0;
+        for (const Location location : locations) all += file->tables.count(location);
+        const std::string outcome =
+            moved == 0
+                ? "It is an unchanged copy, since each point lies in its row already, or in a boundary zone."
+                : fmt::format(
+                      "Of its {}, {} have moved into rows. Data and nests for the source do not fit it until they are "
+                      "reordered too, by its original_cell_index, original_edge_index and original_vertex_index.",
+                      counted(all, "point"), moved);
+        results::print(wrote(file->tables.count(Location::edge), line.file) + results::wrapped(outcome, 0));
     });
 }
 

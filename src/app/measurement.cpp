@@ -25,7 +25,8 @@ std::string command_to_simulate(const machine::Job& job, const Options& options)
     Names words{"bench_mpi simulate --ranks-per-l3", std::to_string(std::max(1, ranks_sharing_l3(job.places, 0)))};
     const Names names = options_of(to_simulate);
     for (const auto& [name, values] : options.texts)
-        if (contains(names, name) && !contains(Names{"output", "csv", "overwrite", "config", "dry-run"}, name))
+        if (contains(names, name) &&
+            !contains(Names{"output", "csv", "overwrite", "config", "dry-run", "ranks-per-l3"}, name))
             for (const std::string& value : values) words.push_back(fmt::format("--{} {}", name, as_shell_word(value)));
     if (options.texts.contains("grid") && !options.texts.contains("job-ranks") && options.mode == Mode::partition &&
         job.world.size() > 1)

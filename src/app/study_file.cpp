@@ -52,7 +52,8 @@ Names texts_of(const Option& spec, const toml::node& node) {
 
 void add_entry(OptionTexts& options, std::string key, const toml::node& node) {
     std::ranges::replace(key, '_', '-');
-    const Names keys = options_of(to_measure);
+    Names keys = options_of(to_measure);
+    for (const std::string& name : options_of(to_simulate)) add_once(keys, name);
     const Option& spec = *std::ranges::find(all_options(), keys[find_name(key, keys, "key")], &Option::name);
     if (same_name(key, "config")) throw bad_input("a study file cannot name another one");
     if (!options.emplace(spec.name, texts_of(spec, node)).second) throw bad_input("{} is given twice", spec.name);

@@ -12,9 +12,9 @@ extern "C" void (*torusbench_trace)(const void* address, unsigned long bytes, in
 
 // A file of kernels is compiled twice, and its instrumented copy lies in a namespace `traced` within its usual one.
 #ifdef TORUSBENCH_TRACED
-#define TORUSBENCH_KERNELS_IN(space) space::traced
+#define TORUSBENCH_TWIN ::traced
 #else
-#define TORUSBENCH_KERNELS_IN(space) space
+#define TORUSBENCH_TWIN
 #endif
 
 namespace torusbench {

@@ -155,6 +155,7 @@ void Compiler::add_kernel_flags(const std::string& flags) {
 }
 
 void Compiler::instrument() {
+    Compilation(*this, "", {"-fPIC", "-shared"}).output(); // for a fault that is not the instrumentation's
     for (const std::string& flags : split(TORUSBENCH_INSTRUMENTATIONS, '|')) {
         instrumentation_ =
             words_in(flags + " -DTORUSBENCH_WRAPS_COPIES -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset");

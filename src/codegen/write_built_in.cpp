@@ -35,7 +35,7 @@ std::vector<KernelChoice> choices_for(const MeshProgram& program, const MeshVari
     if (program.is_substep && variant.arrangement != Arrangement::nproma)
         std::erase_if(choices, [&](const KernelChoice& choice) {
             return variant.is_on_gpu() || choice.precision != Precision::all_double ||
-                   !(choice.has_lattice_slots || choice.gaps == mesh::Gaps::at_pentagons);
+                   (!choice.has_lattice_slots && choice.gaps != mesh::Gaps::at_pentagons);
         });
     return choices;
 }

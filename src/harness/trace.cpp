@@ -15,7 +15,7 @@ public:
 
     Recorder(const results::CacheGeometry& l1, const std::vector<NamedArray>& arrays)
         : l1_(l1.sets(), l1.ways), last_set_(l1.sets() - 1) {
-        trace.arrays = {"other"};
+        trace.arrays = {"(other)"};
         for (const auto& [name, bytes] : arrays) {
             if (bytes.empty()) continue;
             add_once(trace.arrays, name);

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 namespace torusbench::results {
 namespace {
 
@@ -60,13 +58,13 @@ std::string crowd_sentence(GroupRecords group) {
         return wrapped(fmt::format("Among {} ranks, no case misses the L3 much more than it does alone.", worst.active),
                        0);
     const ArrayMisses& most = *std::ranges::max_element(l3.by_array, {}, &ArrayMisses::other_ranks);
-    return wrapped(
-        fmt::format("Among {}, {} loses the most. Its traffic from memory rises from {:.2f} to {:.2f} times its "
-                    "compulsory bytes, and {} of the rise is in {}.",
-                    counted(worst.active, "rank"), label_of(worst, group), traffic_of(worst, l3.solo().value()),
-                    traffic_of(worst, l3.total()), share_text(most.other_ranks, l3.total() - l3.solo().value()),
-                    most.name),
-        0);
+    return wrapped(fmt::format("Among {}, {} loses {}. Its traffic from memory rises from {:.2f} to {:.2f} times its "
+                               "compulsory bytes, and {} of the rise is in {}.",
+                               counted(worst.active, "rank"), label_of(worst, group),
+                               group.size() > 1 ? "the most" : "room in the L3", traffic_of(worst, l3.solo().value()),
+                               traffic_of(worst, l3.total()),
+                               share_text(most.other_ranks, l3.total() - l3.solo().value()), most.name),
+                   0);
 }
 
 std::string level_table(GroupRecords group) {
@@ -83,40 +81,22 @@ std::string level_table(GroupRecords group) {
     return titled("Simulated misses per point, and the traffic from memory over the compulsory bytes:", rows);
 }
 
-/// It has a column for each of the arrays that matter most, as far as the line holds them.
+/// Each case's largest, as far as a line holds them.
 std::string array_table(GroupRecords group) {
-    constexpr std::size_t room = 58;
-    std::map<std::string, double> largest;
-    for (const CaseRecord& record : group)
-        for (const ArrayMisses& array : misses_l3(record) ? l3_arrays(record) : std::vector<ArrayMisses>{})
-            if (const double share = array.total() / record.counters.back().total(); share >= 0.005)
-                largest[array.name] += share;
-    std::vector<std::pair<std::string, double>> ranked(largest.begin(), largest.end());
-    std::ranges::stable_sort(ranked, std::greater{}, &std::pair<std::string, double>::second);
-    Names shown;
-    for (const auto& array : ranked) {
-        if (!shown.empty() && join(shown, "  ").size() + std::max<std::size_t>(array.first.size(), 4) + 2 > room) break;
-        shown.push_back(fmt::format("{:>4}", array.first));
-    }
-    if (shown.empty()) return {};
-
-    std::vector<Names> rows{{"variant"}};
-    std::ranges::copy(shown, std::back_inserter(rows.front()));
-    rows.front().emplace_back("rest");
+    constexpr std::size_t room = 66;
+    std::vector<Names> rows;
     for (const CaseRecord& record : group) {
-        if (!misses_l3(record)) continue;
-        const CounterRecord& l3 = record.counters.back();
-        Names cells;
-        double rest = l3.total();
-        for (std::size_t n = 0; n < shown.size(); ++n) {
-            const auto own = std::ranges::find(l3.by_array, ranked[n].first, &ArrayMisses::name);
-            cells.push_back(own == l3.by_array.end() ? "-" : share_text(own->total(), l3.total()));
-            rest -= own == l3.by_array.end() ? 0 : own->total();
+        const double all = record.counters.back().total();
+        Names shown;
+        for (const ArrayMisses& array : misses_l3(record) ? l3_arrays(record) : std::vector<ArrayMisses>{}) {
+            const std::string next = array.name + " " + share_text(array.total(), all);
+            if (!shown.empty() && (array.total() < 0.01 * all || join(shown).size() + 2 + next.size() > room)) break;
+            shown.push_back(next);
         }
-        cells.push_back(share_text(std::max(rest, 0.0), l3.total()));
-        add_case_row(rows, record, group, cells);
+        if (!shown.empty()) add_case_row(rows, record, group, {join(shown)});
     }
-    return titled("Shares of the L3's simulated misses, by array:", rows);
+    return rows.empty() ? ""
+                        : "\nThe arrays with the largest shares of the L3's simulated misses:\n" + aligned(rows, "<<");
 }
 
 } // namespace

@@ -122,12 +122,11 @@ private:
                 values[n] =
                     at(others + 2, static_cast<Index>(position_in(formula.per_level, n)), term.on_level ? level : 0);
             } else if (term.is_load()) {
-                values[n] =
-                    at(kernel_.position_of({Argument::Kind::field, term.read.variable}),
-                       through == nullptr
-                           ? point
-                           : neighbour(position_in(kernel_.gathers, codegen::Gather{through, false}), point, term.slot),
-                       level + term.read.levels_on());
+                values[n] = at(kernel_.position_of({Argument::Kind::field, term.read.variable}),
+                               through == nullptr ? point
+                                                  : neighbour(position_in(kernel_.gathers, codegen::Gather{through}),
+                                                              point, term.slot),
+                               level + term.read.levels_on());
             } else {
                 values[n] = used.empty() ? term.number
                                          : apply(term.op, values[used.front()], values[used[used.size() / 2]],

@@ -35,7 +35,7 @@ void check_program(std::string_view text) {
                 Kernel(own, loop, {&variant, Precision::mixed, mesh::Gaps::at_boundary, false}).sources, check_code);
 
     const KernelHeader header{variant.traversal == Traversal::plain && variant.access != Access::gtfn &&
-                                      !(variant.has_strides() && variant.arrangement == Arrangement::nproma) &&
+                                      (!variant.has_strides() || variant.arrangement != Arrangement::nproma) &&
                                       text.size() % 3 != 0
                                   ? Language::fortran
                                   : Language::cxx,

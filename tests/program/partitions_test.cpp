@@ -25,7 +25,7 @@ TEST_CASE_METHOD(Program, "grid info gives the parts of a job, and what they sen
         REQUIRE(run("grid export " + grid + " grid.nc --overwrite").code == 0);
         const std::string options = " --job-ranks 7 --partition icon --json";
         CHECK(nlohmann::json::parse(run("grid info grid.nc" + options).out)["parts"] ==
-              nlohmann::json::parse(run("grid info " + grid + options).out)["parts"]);
+              nlohmann::json::parse(run(fmt::format("grid info {}{}", grid, options)).out)["parts"]);
     }
 }
 

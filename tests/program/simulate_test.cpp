@@ -81,9 +81,11 @@ TEST_CASE_METHOD(Simulator, "simulated misses are those worked out on paper", "[
 TEST_CASE_METHOD(Simulator, "with little room, ifirst fetches its table again for every level", "[.simulate]") {
     // A pipe can be read only once.
     const auto all =
-        simulate("--config /dev/stdin", {"env", "STUDY=tile='40x40'\nlevels=16\nvariant='unstructured-ifirst'", "bash",
-                                         "-c", R"(echo "$STUDY" | "$0" "$@")"});
+        simulate("--config /dev/stdin",
+                 {"env", "STUDY=l3_policy='inclusive'\ntile='40x40'\nlevels=16\nvariant='unstructured-ifirst'", "bash",
+                  "-c", R"(echo "$STUDY" | "$0" "$@")"});
     CHECK(l3_of(all.at(0), "E2C2V") / number(all.at(0)["points"]) == close_to(4.0 * 4 / 64, 0.02));
+    CHECK(records().front()["simulation"]["l3_policy"] == "inclusive");
     std::ranges::replace(said, '\n', ' ');
     CHECK_THAT(said, mentions("again on every level: 14% of the misses"));
 }

@@ -4,11 +4,20 @@
 // and Clang call a function at each load and store, and bring no library that defines those.
 
 // NOLINTBEGIN: the compilers have chosen these names
-#ifdef __cplusplus
+// The hooks must not meet a real sanitizer's. Clang can be told other names for them, and GCC's stay within their file.
+#if defined(__clang__)
+#define TORUSBENCH_PREFIX "torusbench_trace_"
+#define TORUSBENCH_HOOK __attribute__((weak, visibility("hidden"), no_sanitize("kernel-address")))
+#elif defined(__cplusplus)
+#define TORUSBENCH_PREFIX "__asan_"
 #define TORUSBENCH_HOOK __attribute__((used, noinline, no_sanitize("kernel-address"))) static
-extern "C" {
 #else
+#define TORUSBENCH_PREFIX "__asan_"
 #define TORUSBENCH_HOOK __attribute__((visibility("hidden"), no_sanitize("kernel-address")))
+#endif
+
+#ifdef __cplusplus
+extern "C" {
 #endif
 
 __attribute__((weak)) void (*torusbench_trace)(const void* address, unsigned long bytes, int is_streamed);
@@ -16,7 +25,7 @@ __attribute__((weak)) void (*torusbench_trace)(const void* address, unsigned lon
 #define TORUSBENCH_TRACE(address, bytes, is_streamed)                                                                  \
     if (torusbench_trace) torusbench_trace(address, bytes, is_streamed)
 #define TORUSBENCH_ACCESS(name, bytes, ...)                                                                            \
-    TORUSBENCH_HOOK void torusbench_##name(__VA_ARGS__) __asm__("__asan_" #name "_noabort");                           \
+    TORUSBENCH_HOOK void torusbench_##name(__VA_ARGS__) __asm__(TORUSBENCH_PREFIX #name "_noabort");                   \
     TORUSBENCH_HOOK void torusbench_##name(__VA_ARGS__) { TORUSBENCH_TRACE(address, bytes, 0); }
 #define TORUSBENCH_ACCESSES(size, bytes, ...)                                                                          \
     TORUSBENCH_ACCESS(load##size, bytes, __VA_ARGS__) TORUSBENCH_ACCESS(store##size, bytes, __VA_ARGS__)

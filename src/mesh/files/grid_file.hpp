@@ -33,7 +33,8 @@ void export_grid(const machine::Communicator& ranks, const Geometry& grid, const
 void export_grid(const machine::Communicator& ranks, const Lattice& lattice, const std::string& path);
 
 /// Copies the file that `grid` was read from, with its points in rows and each row by orientation. On this rank alone.
-void export_renumbered(const std::string& source, const Grid& grid, const std::string& path);
+/// Gives how many points have moved.
+Index export_renumbered(const std::string& source, const Grid& grid, const std::string& path);
 
 /// Of version 8.
 std::string uuid_of(const Seeded& seeded);

@@ -106,6 +106,8 @@ public:
         nc_get_att_text(file_, NC_GLOBAL, "uuidOfHGrid", old_uuid.data());
         const std::string uuid = mesh::uuid_of(seeded.branch(old_uuid));
         check(nc_put_att_text(file_, NC_GLOBAL, "uuidOfHGrid", uuid.size(), uuid.data()));
+        // Tools fetch a published grid by these. A file may have neither.
+        for (const char* name : {"ICON_grid_file_uri", "number_of_grid_used"}) nc_del_att(file_, NC_GLOBAL, name);
         check(nc_enddef(file_));
         for (const auto& [id, move] : added) {
             std::vector<Index> numbers = move->old_numbers;
@@ -152,17 +154,20 @@ private:
 
 } // namespace
 
-void export_renumbered(const std::string& source, const Grid& grid, const std::string& path) {
+Index export_renumbered(const std::string& source, const Grid& grid, const std::string& path) {
     namespace fs = std::filesystem;
     const ByLocation<Renumbering> moves = moves_for(source, grid);
     const std::vector<NetcdfVariable> variables = NetcdfReader(source, "grid file").variables();
+    Index moved = 0;
+    for (const Renumbering& move : moves.items)
+        for (Index number = 0; const Index old : move.old_numbers) moved += old != number++ ? 1 : 0;
     try {
         const fs::path target = fs::weakly_canonical(fs::absolute(path));
         if (fs::exists(target) && !fs::is_regular_file(target)) throw bad_input("it is not a regular file");
         const PartialFile partial(target);
         fs::copy_file(source, partial.path());
         fs::permissions(partial.path(), fs::perms::owner_write, fs::perm_options::add);
-        {
+        if (moved > 0) {
             const OpenCopy copy(partial.path());
             for (const NetcdfVariable& variable : variables) copy.renumber(variable, moves, grid.base);
             copy.describe(moves, grid.base);
@@ -172,6 +177,7 @@ void export_renumbered(const std::string& source, const Grid& grid, const std::s
         const Error error = machine::current_error();
         throw Error(error.code(), fmt::format("cannot write '{}': {}", path, error.what()));
     }
+    return moved;
 }
 
 } // namespace torusbench::mesh

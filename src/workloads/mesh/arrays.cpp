@@ -243,7 +243,7 @@ Array Setup::array_of(Location location, const Kernel& kernel, const Argument& a
     const auto order_of = [&](const mesh::Connectivity* table) {
         return is_sorted_for(kernel.formula, table) ? table->name : "";
     };
-    const Array none{"none", {ValueType::float64, kfirst_layout(0, 0)}, location};
+    Array none{"none", {ValueType::float64, kfirst_layout(0, 0)}, location};
     if (argument.kind == Kind::field) {
         const std::size_t n = argument.variable;
         Array array = field(n);

@@ -607,7 +607,7 @@ private:
         const auto any = [](const auto& by_stage) { return !std::ranges::all_of(by_stage, std::ranges::empty); };
         plan.communicates = plan.consumes_input =
             setup.wanted.times_halo() && (any(setup.extents.before) || any(setup.extents.after));
-        if (device == nullptr && !(setup.variant().is_icons() && !setup.own))
+        if (device == nullptr && (!setup.variant().is_icons() || setup.own))
             plan.details["way"] = setup.model                                          ? convert_layout
                                   : setup.variant().arrangement == Arrangement::nproma ? keep_layout
                                                                                        : change_layout;

@@ -87,7 +87,7 @@ def _stacked(figure_name: str, shown: Sequence[Case], look: Look) -> Iterator[Ch
         for name in sorted(weights, key=lambda name: -weights[name])
         if weights[name] > 0.005 * sum(weights.values())
     ]
-    colours = dict(zip((name for name in named if name != "other"), ARRAY_COLOURS, strict=False))
+    colours = dict(zip((name for name in named if name != "(other)"), ARRAY_COLOURS, strict=False))
 
     def draw(axes: Axes, rows: Rows) -> None:
         end = max(case.first.misses["L3"].loaded for _, case in rows) or 1

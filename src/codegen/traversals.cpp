@@ -670,6 +670,11 @@ private:
             fillings["scratch"] += fmt::format(
                 "Real* const {} = static_cast<Real*>(__builtin_alloca_with_align(room, 512));\n", beside(field));
             const bool is_stored = contains(loop_.stores, field.variable);
+            // The first level of a scan reads itself in the place of the one before, and must not find the stack's
+            // bytes.
+            if (is_stored)
+                fillings["scratch"] += fmt::format("__builtin_memset({}{}, 0, 2 * lanes * sizeof(Real));\n",
+                                                   beside(field), loop_.sweep < 0 ? " + (levels - 1) * 2 * lanes" : "");
             fillings[is_stored ? "back" : "there"] +=
                 fmt::format(fmt::runtime(is_stored ? "into_columns({1} + p * levels, {0}, count, levels);\n"
                                                    : "side_by_side({0}, {1} + p * levels, count, levels);\n"),

@@ -136,7 +136,7 @@ TEST_CASE("loads and cache states make groups") {
     CHECK_THAT(error_in("--state 1MiB --cache warm"), mentions("--cache step"));
     CHECK_THAT(error_in("--resume"), mentions("needs --output"));
     CHECK_THAT(error_in("--resume --overwrite --output r"), mentions("contradicts"));
-    CHECK_THAT(error_in("simulate --active 2"), mentions("simulate has no option '--active'"));
+    CHECK_THAT(error_in("simulate --samples 2"), mentions("simulate has no option '--samples'"));
 }
 
 TEST_CASE("options that give the same cases are the same for a resumed run") {

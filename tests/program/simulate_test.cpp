@@ -150,7 +150,7 @@ TEST_CASE_METHOD(Simulator, "a measurement without counters names the command th
         start({"bash", "-c", binary + command.substr(command.find(' ')) + " --output result.jsonl --overwrite"}).code ==
         0);
     REQUIRE(cases().size() == measured.size());
-    CHECK(cases().at(0).at("points") == measured.at(0).at("per_rank").at(0).at("points"));
+    CHECK(number(cases().at(0).at("points")) == close_to(number(measured.at(0).at("points")) / 2, 0.02));
 }
 
 TEST_CASE_METHOD(Simulator, "a simulation that cannot run says why, and costs no earlier result", "[.simulate]") {

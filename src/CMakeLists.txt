@@ -92,7 +92,7 @@ set_target_properties(torusbench_traced PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 build_kernels_for(torusbench_traced ${TORUSBENCH_ARCH} ${sve_flag})
 list(POP_FRONT instrumentations for_clang for_gcc)
 target_compile_options(torusbench_traced PRIVATE -w -DTORUSBENCH_TRACED -fno-sanitize=all
-  "SHELL:$<IF:$<CXX_COMPILER_ID:GNU>,${for_gcc},${for_clang}>"
+  "SHELL:$<IF:$<CXX_COMPILER_ID:GNU>,${for_gcc},${for_clang}>" -fsanitize-recover=kernel-address
   "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/codegen/prelude/tracing.hpp\"")
 
 if(NOT TORUSBENCH_MPI)

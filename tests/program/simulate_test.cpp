@@ -51,7 +51,7 @@ std::array<double, 2> misses_in_dump(const std::string& dump) {
 
 } // namespace
 
-TEST_CASE_METHOD(Simulator, "simulated misses are those worked out on paper", "[.simulate]") {
+TEST_CASE_METHOD(Simulator, "simulated misses are those worked out on paper", "[.simulate-counts]") {
     // At 16 levels a column is two lines. A tile of 40x40 has 4,800 edges, each with two columns and 80 bytes of
     // coefficients, and reads the two fields of 42x42 vertices, but for two corners. Three of its rows fit the L2.
     constexpr double edges = 3 * 40 * 40;
@@ -78,7 +78,7 @@ TEST_CASE_METHOD(Simulator, "simulated misses are those worked out on paper", "[
     CHECK(number(records().front()["simulation"]["l3_share"]["bytes"]) == close_to(131'072, 0.001));
 }
 
-TEST_CASE_METHOD(Simulator, "with little room, ifirst fetches its table again for every level", "[.simulate]") {
+TEST_CASE_METHOD(Simulator, "with little room, ifirst fetches its table again for every level", "[.simulate-counts]") {
     // A pipe can be read only once.
     const auto all =
         simulate("--config /dev/stdin",
@@ -128,7 +128,7 @@ TEST_CASE_METHOD(Simulator, "a streamed output misses once for each line, even w
     CHECK(l3(all.at(1), "total") == close_to(3 * 16 * 16 * 2, 0.001));
 }
 
-TEST_CASE_METHOD(Simulator, "a kernel file has the misses of the variant that it came from", "[.simulate]") {
+TEST_CASE_METHOD(Simulator, "a kernel file has the misses of the variant that it came from", "[.simulate-counts]") {
     for (const std::string file : {"own.cpp", "own.f90"}) {
         REQUIRE(
             run("--tile 8x8 --samples 1 --variant unstructured-ifirst --output emit.jsonl --overwrite --emit " + file)

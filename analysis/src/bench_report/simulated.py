@@ -76,8 +76,9 @@ def simulated_sentences(cases: Sequence[Case], naming: Naming) -> list[str]:
     by_traffic = sorted(known, key=lambda case: -(_l3(case).traffic or 0))
     worst = by_traffic[0]
     sentences = [
-        f"Simulated, under load: {naming.label(worst)}{naming.where(worst, cases)} has the most traffic from memory for its size, "
-        f"{_l3(worst).traffic or 0:.2f}x its compulsory bytes. The least is {_l3(by_traffic[-1]).traffic or 0:.2f}x."
+        f"Simulated, under load: {naming.label(worst)}{naming.where(worst, cases)} has the most traffic from memory "
+        f"for its size, {_l3(worst).traffic or 0:.2f}x its compulsory bytes. "
+        f"The least is {_l3(by_traffic[-1]).traffic or 0:.2f}x."
     ]
     lines = lines_over_ranks(by_traffic)
 

@@ -31,7 +31,7 @@ register(base-numa base_tests [numa])
 target_link_libraries(results_tests PRIVATE nlohmann_json::nlohmann_json)
 
 target_link_libraries(language_tests PRIVATE torusbench_codegen)
-target_link_libraries(kernels_tests PRIVATE torusbench_codegen)
+target_link_libraries(kernels_tests PRIVATE torusbench_codegen torusbench_traced)
 target_compile_definitions(codegen_tests PRIVATE COMPILER="${CMAKE_CXX_COMPILER}" NVCC="${CMAKE_CUDA_COMPILER}")
 register(codegen-cuda codegen_tests [cuda])
 

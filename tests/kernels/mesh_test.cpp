@@ -2,9 +2,11 @@
 #include "base/index.hpp"
 #include "base/seeded.hpp"
 #include "codegen/built_in.hpp"
+#include "codegen/compiler.hpp"
 #include "codegen/kernel.hpp"
 #include "machine/vector_unit.hpp"
 #include "support/catch.hpp"
+#include "support/reported.hpp"
 
 // These need no MPI, so they also run for other CPUs. A kernel is held against its formula's terms, on made-up arrays.
 namespace torusbench::testing {
@@ -56,7 +58,9 @@ public:
                 }
     }
 
-    void run(bool streams) const {
+    [[nodiscard]] const std::string& source() const { return kernel_.sources[is_strided_ ? 1 : 0]; }
+
+    void run(kernel::Function* function, bool streams) const {
         std::vector<void*> arrays;
         for (const FieldView& view : arena_->fields()) arrays.push_back(view.data);
         std::vector<Index> neighbours;
@@ -66,7 +70,6 @@ public:
                     neighbours.push_back(neighbour(gather, point, slot));
         const Index stride = arena_->fields().front().layout.level_stride;
         const kernel::Run run{computed.begin, computed.end, neighbours.data()};
-        kernel::Function* function = kernel::find_built_in(codegen::digest_of(kernel_.sources[is_strided_ ? 1 : 0]));
         REQUIRE(function != nullptr);
         function({arrays.data(), levels_, {stride, stride, stride}, nproma, streams, 64, nullptr, 0, 0, {}, 0, {}},
                  &run, 1);
@@ -87,6 +90,24 @@ public:
         return {};
     }
 
+    /// How many of the values that the run must read or write are not among these.
+    [[nodiscard]] Index unseen_by(const Reported& reported) const {
+        Index unseen = 0;
+        on_read_ = [&](const FieldView& view, Index offset) {
+            const Bytes bytes = bytes_of(view.type);
+            const char* const value = view.as<char>() + offset * bytes;
+            unseen += reported.cached(value, bytes) + reported.streamed(value, bytes) < bytes ? 1 : 0;
+        };
+        for (const auto& [variable, term] : kernel_.formula.stores)
+            for (Index point = computed.begin; point < computed.end; ++point)
+                for (Index level = 0; level < levels_; ++level) {
+                    std::ignore = value_of(term, point, level);
+                    std::ignore = at(kernel_.position_of({Argument::Kind::field, variable}), point, level);
+                }
+        on_read_ = nullptr;
+        return unseen;
+    }
+
 private:
     template <class Item>
     static std::size_t position_in(const std::vector<Item>& items, const Item& item) {
@@ -104,7 +125,9 @@ private:
     }
 
     [[nodiscard]] double at(std::size_t array, Index point, Index row) const {
-        return FieldPoints(arena_->fields()[array], {&point, 1}).read(row).front();
+        const FieldView view = arena_->fields()[array];
+        if (on_read_) on_read_(view, view.layout.offset(point, row));
+        return FieldPoints(view, {&point, 1}).read(row).front();
     }
 
     [[nodiscard]] double value_of(int root, Index point, Index level) const {
@@ -142,6 +165,7 @@ private:
     Index levels_;
     Index period_;
     std::unique_ptr<Arena> arena_;
+    mutable std::function<void(const FieldView&, Index offset)> on_read_;
 };
 
 } // namespace
@@ -163,10 +187,33 @@ TEST_CASE("every vector kernel computes its formula for its run, and writes noth
                     const Index levels = std::array{3, 7, 16, 5, 69}[turn % 5];
                     CAPTURE(program.name, nest.stage, variant.name, precision, levels);
                     const VectorKernel kernel(program, loop, {&variant, precision}, levels);
-                    kernel.run(turn % 2 == 0 &&
-                               variant.arrangement != Arrangement::nproma); // these blocks are not aligned
+                    kernel.run(kernel::find_built_in(codegen::digest_of(kernel.source())),
+                               turn % 2 == 0 &&
+                                   variant.arrangement != Arrangement::nproma); // these blocks are not aligned
                     CHECK(kernel.mismatch(precision == Precision::all_double ? 1e-13 : 1e-4) == "");
                 }
+    }
+}
+
+TEST_CASE("instrumented vector kernels report every value that they read and write") {
+    auto compiler = codegen::Compiler::for_cpu(vector_unit().flags, "");
+    compiler.instrument();
+    const auto& files = codegen::built_in_programs();
+    const codegen::MeshProgram program =
+        built_in_program(*std::ranges::find(files, "nabla4", &codegen::BuiltInText::name));
+    Index turn = 0;
+    for (const codegen::MeshVariant& variant : codegen::mesh_variants) {
+        if (!variant.is_simd() || variant.is_fused || variant.access == codegen::Access::hybrid) continue;
+        const auto precision = static_cast<Precision>(++turn % 3);
+        CAPTURE(variant.name, precision);
+        const VectorKernel kernel(program, program.schedule.nests.front().loops.front(), {&variant, precision}, 19);
+        const codegen::Library library(compiler.libraries_of({codegen::standalone(kernel.source(), variant)}).front());
+        for (const bool streams : {false, variant.arrangement != Arrangement::nproma}) {
+            const Reported reported;
+            REQUIRE(kernel.unseen_by(reported) > 0);
+            kernel.run(library.entry<kernel::Function>(), streams);
+            CHECK(kernel.unseen_by(reported) == 0);
+        }
     }
 }
 

@@ -15,11 +15,16 @@ function(add_test_program folder)
   compile_by_folder(${folder}_tests)
 endfunction()
 
+set(timeout 900)
+if(TORUSBENCH_SANITIZERS) # whose code is ten times slower
+  set(timeout 1800)
+endif()
+
 # Tests that need something from the machine have a hidden tag such as [.real-data], and an entry of their own,
 # so that CTest shows when they are skipped. So have those that a port picks or leaves out.
 function(register name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_REGULAR_EXPRESSION "skipped here:"
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${timeout} SKIP_REGULAR_EXPRESSION "skipped here:"
                        ENVIRONMENT "${launcher_environment};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
 endfunction()
 

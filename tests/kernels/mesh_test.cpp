@@ -200,7 +200,7 @@ TEST_CASE("instrumented vector kernels report every value that they read and wri
     compiler.instrument();
     const auto& files = codegen::built_in_programs();
     const codegen::MeshProgram program =
-        built_in_program(*std::ranges::find(files, "nabla4", &codegen::BuiltInText::name));
+        built_in_program(*std::ranges::find(files, std::string_view("nabla4"), &codegen::BuiltInText::name));
     Index turn = 0;
     for (const codegen::MeshVariant& variant : codegen::mesh_variants) {
         if (!variant.is_simd() || variant.is_fused || variant.access == codegen::Access::hybrid) continue;

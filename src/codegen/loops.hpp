@@ -397,9 +397,10 @@ Task<$arrays, $neighbour_count> arguments;
 
 TORUSBENCH_FUNCTION void operator()(Index x, Index y, Index z) const {
 $opening
-const Index p = arguments.begin + y * arguments.row_pitch + x;
+Index p = arguments.begin + y * arguments.row_pitch + x;
 Index step = z * $per_thread;
 if (x >= arguments.row_length || p >= arguments.end || step >= $levels) return;
+$stretch
 const Index steps = minimum<Index>(step + $per_thread, $levels);
 const int kind = static_cast<unsigned>(y) % $kinds, row = static_cast<unsigned>(y) / $kinds;
 $neighbours
@@ -417,6 +418,11 @@ if (const int status = launch(Thread{{arguments, *run}}, places, arguments.block
 }
 return 0;
 })";
+
+// All threads of a launch take the same branch.
+inline constexpr auto gpu_stretch_text = R"(
+const int* const stretch = arguments.stretches == nullptr ? nullptr : arguments.stretches + y * $entries;
+if (stretch != nullptr && (p = unchanging(stretch) + x) >= unchanging(stretch + 1)) return;)";
 
 inline constexpr auto gpu_loop_text = R"(
 #pragma unroll 1

@@ -251,8 +251,9 @@ private:
             first += fmt::format(
                 fmt::runtime(kind > 0 ? "kind == {1} ? arguments.neighbours[{0}] : " : "arguments.neighbours[{0}]"),
                 kind * all + place, kind);
-        return fmt::format("({}) + row * int(arguments.row_strides[{}]) + int(x)", first,
-                           static_cast<int>(connectivity.to));
+        return fmt::format("stretch != nullptr ? int(p) + unchanging(stretch + {}) : "
+                           "({}) + row * int(arguments.row_strides[{}]) + int(x)",
+                           2 + place, first, static_cast<int>(connectivity.to));
     }
 
     /// Each neighbour's number, and unless levels lie together, where its column starts.
@@ -793,16 +794,18 @@ private:
                 loops += text(loops::gpu_loop_text, {{"copies", std::to_string(copies)},
                                                      {"body", computed_and_stored(body, Copies::levels, copies)}});
         const int kinds = kinds_of(loop_.location);
-        return text(
-            loops::gpu_text,
-            {{"arrays", std::to_string(kernel_.arguments.size())},
-             {"neighbour_count", std::to_string(strided_ ? kinds * place_in_run(std::ssize(kernel_.gathers)) : 0)},
-             {"per_thread", loop_.sweep != 0 ? "levels"
-                            : has_loop       ? "arguments.levels_per_thread"
-                                             : "1"},
-             {"kinds", std::to_string(kinds)},
-             {"hoisted", hoisted},
-             {"loops", loops}});
+        const Index neighbours = place_in_run(std::ssize(kernel_.gathers));
+        return text(loops::gpu_text,
+                    {{"arrays", std::to_string(kernel_.arguments.size())},
+                     {"neighbour_count", std::to_string(strided_ ? kinds * neighbours : 0)},
+                     {"stretch",
+                      strided_ ? filled(loops::gpu_stretch_text, {{"entries", std::to_string(2 + neighbours)}}) : ""},
+                     {"per_thread", loop_.sweep != 0 ? "levels"
+                                    : has_loop       ? "arguments.levels_per_thread"
+                                                     : "1"},
+                     {"kinds", std::to_string(kinds)},
+                     {"hoisted", hoisted},
+                     {"loops", loops}});
     }
 
     [[nodiscard]] std::string gtfn() const {

@@ -34,9 +34,6 @@ struct MeshVariant {
     [[nodiscard]] constexpr bool needs_lattice() const {
         return access == Access::strided || access == Access::periodic;
     }
-    [[nodiscard]] constexpr bool needs_tile() const {
-        return needs_lattice() && (is_on_gpu() || access == Access::periodic);
-    }
     [[nodiscard]] constexpr bool has_strides() const { return needs_lattice() || access == Access::hybrid; }
     /// Whether it is ICON's loop on the grid as it is. The others in that layout number the points for strides.
     [[nodiscard]] constexpr bool is_icons() const { return arrangement == Arrangement::nproma && *parent == '\0'; }

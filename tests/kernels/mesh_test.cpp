@@ -71,8 +71,9 @@ public:
         const Index stride = arena_->fields().front().layout.level_stride;
         const kernel::Run run{computed.begin, computed.end, neighbours.data()};
         REQUIRE(function != nullptr);
-        function({arrays.data(), levels_, {stride, stride, stride}, nproma, streams, 64, nullptr, 0, 0, {}, 0, {}},
-                 &run, 1);
+        function(
+            {arrays.data(), levels_, {stride, stride, stride}, nproma, streams, 64, nullptr, 0, 0, {}, 0, {}, nullptr},
+            &run, 1);
     }
 
     /// The first value that is wrong, or was written though it is not in the run.

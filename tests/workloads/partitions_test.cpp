@@ -66,6 +66,29 @@ TEST_CASE("dynamics verifies on tiles and on ICON's parts, with any number of le
         CHECK(checksum_alone(problem_on(parse_grid("plane:7x9"), 5, precision, "dynamics")) > 0);
 }
 
+TEST_CASE("the strided GPU variants and the periodic ones take any partition of a torus", "[.partitions]") {
+    Dice dice(23 + world().size());
+    const Job job(world(), node(), 1);
+    for (const std::string workload : {"nabla4", "diffusion", "vn-advection", "w-solve"})
+        for (const char* variant : {"structured-gpu-naive", "structured-gpu-kloop"}) {
+            const Problem whole =
+                problem_on(torus(dice.roll(5, 12), dice.roll(5, 40)), 5, Precision::all_double, workload);
+            Problem problem = as_in_icon(whole, dice.roll(0, 2) == 0 ? world().size() + 2 : 0);
+            if (dice.roll(0, 2) == 0) problem.partition = {PartitionChoice::Kind::metis};
+            const Values settings{
+                {"block_edges", dice.roll(1, 32)}, {"block_rows", dice.roll(1, 4)}, {"halo", no_halo}};
+            CAPTURE(workload, variant, name_of(problem.grid), name_of(problem.partition), to_text(settings));
+            const Verification verification = verification_of(*plan_of(job, problem, variant, settings).build());
+            REQUIRE(verification.mismatch.value_or("") == "");
+            if (problem.job_ranks == 0) CHECK(verification.checksum == close_to(checksum_alone(whole), 1e-12));
+        }
+    for (const char* variant : {"periodic-ifirst", "periodic-kfirst"}) {
+        Problem problem = as_in_icon(problem_on(torus(7, 9), 5, Precision::all_double, "nabla4"));
+        problem.mode = Mode::replicate;
+        CHECK(verification_of(*plan_of(job, problem, variant).build()).mismatch.value_or("") == "");
+    }
+}
+
 TEST_CASE("ICON's programs stay within its halo, unless they recompute") {
     const Job job(world(), node(), 1);
     const auto rows = [&](const char* workload, Index recompute) {

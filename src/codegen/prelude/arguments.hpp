@@ -32,6 +32,8 @@ struct Arguments {
     Index row_strides[3]; ///< from one row of vertices to the next
     Index levels_per_thread;
     Index block[3];
+    /// For strides off a tile, each row is a stretch of points: its first, its end, and how far each neighbour lies.
+    const int* stretches;
 };
 
 /// Computes all levels of the runs' points, and writes nothing else. Gives 0, or CUDA's error.

@@ -66,10 +66,30 @@ mesh::CacheBlock all_rows_of(const std::vector<std::vector<mesh::CacheBlock>>& b
     return all;
 }
 
+/// One launch for all runs of a listed part, since one for each would time the launches. Gives the run of all
+/// stretches.
+std::vector<mesh::StridedRun> bind_stretches(const std::vector<mesh::StridedRun>& runs, Location location,
+                                             const Placement& place, Call::Bound& bound) {
+    if (runs.empty()) return {};
+    const Index width = bound.arguments.row_length;
+    std::vector<std::int32_t>& table = bound.tables.emplace_back();
+    const auto add = [&](Index entry) { table.push_back(static_cast<std::int32_t>(entry)); };
+    Index stretches = 0;
+    for (const auto& [points, neighbours] : runs)
+        for (Index start = points.begin / width * width; start < points.end; start += width, ++stretches) {
+            add(std::max(start, points.begin));
+            add(std::min(start + width, points.end));
+            for (const Index neighbour : neighbours) add(neighbour - points.begin);
+        }
+    bound.arguments.stretches =
+        static_cast<const int*>(place({{ValueType::int32, kfirst_layout(1, std::ssize(table))}, table.data()}));
+    return {{{0, stretches * width}, std::vector<Index>(kinds_of(location) * runs.front().neighbours.size())}};
+}
+
 /// On a tile, a GPU's block gets points of several rows, which share their neighbours. On lists it gets consecutive
 /// ones.
 Call gpu_call(const Setup& setup, const Arrays& arrays, std::size_t nest, const Kernel& kernel,
-              kernel::Function* function, Call::Bound bound) {
+              kernel::Function* function, bool strided, const Placement& place, Call::Bound bound) {
     kernel::Arguments& arguments = bound.arguments;
     const Case& wanted = setup.wanted;
     std::ranges::copy(
@@ -82,6 +102,14 @@ Call gpu_call(const Setup& setup, const Arrays& arrays, std::size_t nest, const 
     std::vector<mesh::StridedRun> runs;
     for (const Range points : arrays.space().ranges(region)) runs.push_back({points, {}});
     const mesh::Tile* tile = arrays.space().tile();
+    if (tile == nullptr && strided) {
+        runs.clear();
+        const auto blocks = arrays.space().blocks(region, {}, true);
+        for (const mesh::CacheBlock& block : blocks.front())
+            std::ranges::copy(runs_for(kernel, mesh::connectivities_from(setup.extents.regions, region), block.runs),
+                              std::back_inserter(runs));
+        runs = bind_stretches(runs, setup.nests()[nest].location, place, bound);
+    }
     if (tile == nullptr) return call_on(function, shared(std::move(bound)), runs);
 
     const mesh::Patch patch = tile->grown(tile->own(), region);
@@ -159,8 +187,8 @@ Calls stage_calls(const Setup& setup, const Arrays& arrays, const Functions& fun
             bound.push_back(shared(bound_of(setup, arrays, nest, loop, place)));
         if (setup.variant().is_on_gpu()) {
             for (std::size_t loop = 0; loop < kernels.size(); ++loop)
-                calls.front().push_back(
-                    gpu_call(setup, arrays, nest, kernels[loop], of_loop[loop][strided ? 1 : 0], *bound[loop]));
+                calls.front().push_back(gpu_call(setup, arrays, nest, kernels[loop], of_loop[loop][strided ? 1 : 0],
+                                                 strided, place, *bound[loop]));
             continue;
         }
 

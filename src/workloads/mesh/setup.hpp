@@ -215,7 +215,7 @@ struct Call {
         kernel::Arguments arguments;
         std::vector<void*> arrays;
         std::size_t nest = 0;
-        std::vector<std::vector<std::int32_t>> tables = {}; ///< into rings, for just this call's points
+        std::vector<std::vector<std::int32_t>> tables = {}; ///< into rings or of stretches, for just this call
     };
 
     kernel::Function* function;

@@ -50,6 +50,8 @@ void for_each_stretch(const Message& message, Range share, Visit visit) {
             Index next = at;
             if (share.begin <= at && at + each <= share.end)
                 for (const auto [offset, bytes] : part.stretches) {
+                    // A level's stretches lie in more places than a CPU's own prefetcher follows.
+                    __builtin_prefetch(start + offset + 2 * part.stride);
                     visit(start + offset, next, bytes);
                     next += static_cast<Index>(bytes);
                 }

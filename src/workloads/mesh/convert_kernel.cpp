@@ -33,6 +33,11 @@ private:
     static constexpr Index lanes = kernel::lanes_of<T>;
     static constexpr Index line = cache_line / sizeof(T);
 
+    [[nodiscard]] T* column_of(Index point) const {
+        const Index number = point < std::ssize(*conversion_.numbers) ? numbers_[point] : -1;
+        return number < 0 ? unused_ : conversion_.own.as<T>() + number * levels_;
+    }
+
     /// The columns of `width` points, from the `first` of the block at `start`.
     template <Index width, bool streams>
     void transposed(Index start, Index first) {
@@ -42,12 +47,15 @@ private:
         T* columns[width];
         bool has_any = false;
         for (Index n = 0; n < width; ++n) {
-            const Index number = numbers_[start + first + n];
-            columns[n] = number < 0 ? unused_ : conversion_.own.as<T>() + number * levels;
-            has_any = has_any || number >= 0;
+            columns[n] = column_of(start + first + n);
+            has_any = has_any || columns[n] != unused_;
         }
         // Each pass over a block reads all over it, so together they fetch the next one in its order.
         const T* ahead = block + (nproma + first) * levels;
+        // The next columns are fetched one after the other too.
+        Index later = start + first + width;
+        const T* upcoming = unused_;
+        const T* upcoming_end = unused_;
         const auto put = [](T* to, kernel::VectorOf<T> vector) {
             streams ? kernel::stream<T>(to, vector) : kernel::store<T>(to, vector);
         };
@@ -56,8 +64,10 @@ private:
             T* const rows = block + k * nproma + first;
             for (Index n = 0; n < width * lanes && !(to_model && streams); n += line)
                 __builtin_prefetch(ahead + k * width + n);
-            for (Index n = 0; n < width && (to_model || !streams) && next % line == 0; ++n)
-                __builtin_prefetch(columns[n] + nproma * levels + k);
+            for (Index n = 0; n < width * lanes && (to_model || !streams); n += line) {
+                if (upcoming >= upcoming_end) upcoming_end = (upcoming = column_of(later++)) + levels;
+                __builtin_prefetch(std::exchange(upcoming, upcoming + line));
+            }
 #pragma GCC unroll 4
             for (Index point = 0; point < width; point += lanes)
                 if constexpr (to_model)

@@ -92,6 +92,29 @@ std::string Body::hoisted() {
     return std::exchange(pending_, {});
 }
 
+Body::Kept Body::kept_in(const std::string& holder) {
+    std::vector<int> wanted;
+    for (const int n : order_)
+        for (const int operand : varies(n) ? operands_in_kernel(terms_[n]) : std::span<const int>{})
+            if (!varies(operand) && terms_[operand].op != Op::number) add_once(wanted, operand);
+    for (const auto& store : formula_.stores)
+        if (!varies(store.term)) add_once(wanted, store.term);
+
+    for (const int n : wanted) is_named_[n] = true;
+    Kept kept;
+    std::map<int, std::string> names;
+    for (const int n : wanted) {
+        const std::string& name = names[n] = text_of(n, 0);
+        kept.members += fmt::format("{}<Real> {};\n", is_mask(n) ? "MaskOf" : "VectorOf", name);
+        pending_ += fmt::format("{0}->{1} = {1};\n", holder, name);
+    }
+    for (const int n : wanted) names_.erase(key_of(n, 0));
+    kept.statements = std::exchange(pending_, {});
+    kept_ = std::move(names);
+    holder_ = holder;
+    return kept;
+}
+
 std::string Body::statements(Range copies) {
     const auto for_each_copy = [&](auto write) {
         for (auto copy = static_cast<int>(copies.begin); copy < copies.end; ++copy) write(copy);
@@ -142,6 +165,7 @@ int Body::binding_of(int n) const {
 std::string Body::written_out(int n, int copy) {
     const Term& term = terms_[n];
     if (term.op == Op::number) return literal(term.number);
+    if (is_leaf(term) && spelling_.before && !contains(begun_, n)) pending_ += spelling_.before(begun_.emplace_back(n));
     if (is_leaf(term))
         return spelling_.leaf(n, copy, term.op == Op::read_at_level ? level_of(term.operands[0], copy) : "");
     Names operands;
@@ -167,13 +191,17 @@ std::string Body::written_out(int n, int copy) {
 
 std::string Body::text_of(int term, int copy) {
     if (const auto known = names_.find(key_of(term, copy)); known != names_.end()) return known->second;
+    if (const auto kept = kept_.find(term); kept != kept_.end()) {
+        pending_ += fmt::format("const auto {0} = in_register({1}->{0});\n", kept->second, holder_);
+        return names_[key_of(term, copy)] = kept->second;
+    }
     std::string text = written_out(term, copy);
     if (!is_named_[term]) return text;
     if (terms_[term].op == Op::param && text.ends_with('`')) return names_[key_of(term, copy)] = text; // it is a name
     if (is_condition(terms_[term]) && !is_mask(term))
         text = fmt::format("where({}, {}, {})", text, literal(1), literal(0));
     std::string name = spelling_.name ? spelling_.name(term, key_of(term, copy).second) : "";
-    if (name.empty()) name = fmt::format("v{}", names_.size());
+    if (name.empty()) name = fmt::format("v{}", names_.size() + kept_.size());
     pending_ += fmt::format("const auto {} = {};\n", name, text);
     return names_[key_of(term, copy)] = name;
 }

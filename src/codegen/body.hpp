@@ -20,12 +20,20 @@ public:
         bool is_double = false;
         /// The program's own name for a term, or nothing.
         std::function<std::string(int term, int copy)> name = {};
+        /// Statements that the copies of a leaf share, to stand before the first.
+        std::function<std::string(int term)> before = {};
     };
 
     Body(const language::Formula& formula, Spelling spelling);
 
     /// The statements for what does not vary, to stand before the loop.
     std::string hoisted();
+    struct Kept {
+        std::string members;
+        std::string statements;
+    };
+    /// In the place of `hoisted`, for a loop in another function: the vectors go into a struct that `holder` points to.
+    Kept kept_in(const std::string& holder);
     /// Of a plain loop over points: the conditions that are the same all along it, and that it branches on. After
     /// `hoisted`.
     Names level_conditions();
@@ -60,7 +68,10 @@ private:
     std::vector<int> order_;
     std::vector<bool> is_named_;
     std::vector<int> level_conditions_;
+    std::vector<int> begun_; ///< the leaves that have had their `before`
     std::map<std::pair<int, int>, std::string> names_;
+    std::map<int, std::string> kept_; ///< by term: its name in `holder_`
+    std::string holder_;
     std::string pending_;
 };
 

@@ -66,16 +66,17 @@ $loops
 return 0;
 })";
 
-// A block's vectors take turns on a few levels, so that coefficients are loaded once for those and memory is still read
-// in its order. Where their neighbours lie is worked out once for all levels.
+// A block's vectors take turns on a few levels, which share the coefficients and hide each other's latency. Where their
+// neighbours lie is worked out once for all levels.
 inline constexpr auto nproma_simd_text = R"(
 constexpr Index lanes = lanes_of<Real>;
+constexpr Index together = $copies;
 
 // So few levels would not repay finding the vectors' neighbours.
 namespace few_levels {$plain
 }
 
-// Some lanes of the vector at point p.
+// Some lanes of the vector at point p, with all that is the same on each level.
 struct Points {
 Index p, first, end;
 $members
@@ -85,42 +86,28 @@ $members
 $opening
 const Index nproma = arguments.nproma;
 const Index ahead = arguments.prefetch;
-const Index together = nproma <= 4096 ? $together : 1;
-// Joined neighbours lie side by side, in blocks like the fields.
-const int abreast = maximum<int>(1, minimum<Index>(nproma / lanes, $joined));
-const Index room_size = (together - 1) * nproma + abreast * lanes;
-$rooms
-for (Index first_step = 0; first_step < $levels; first_step += together) {
-const Index steps = minimum<Index>(first_step + together, $levels);
-const Index top = $top;
-const Index bottom = top + steps - first_step - 1;
-for (const Points* own = vectors; own != vectors + count; ++own) {
+Index rows[together]{};
+for (Index n = 1; n < together; ++n) rows[n] = opaque(n * nproma);
+$sweeps
+Index done = vectors->p * levels;
+for (Index next = 0; next < levels; next += together) {
+// The last turn may repeat some levels.
+const Index step = minimum(next, levels - together);
+const Index k = $level;
+for (const Points* own = vectors; own != vectors + count; ++own, done += together * lanes) {
 const Index p = own->p;
 const Index column = start * levels + (p - start);
-const bool is_full = own->end - own->first == lanes;
-if (ahead != 0 && (p - start) * sizeof(Real) % 64 == 0) {
-for (Index k = top; k <= bottom; ++k) {
+if (ahead != 0) {
+$sweeping
+for (Index n = 0; n < together && (p - start) * sizeof(Real) % 64 == 0; ++n) {
 $prefetches
 }
 }
-$columns
-$hoisted
-// In the cache, each branch in the loop would show.
-if (is_full && !streams) {
-#pragma GCC unroll $unrolled
-for (Index k = top; k <= bottom; ++k) {
-$single
-$plain_stores
-}
-continue;
-}
-for (Index k = top; k <= bottom; ++k) {
-$single
-if (is_full) {
+$body
+if (own->end - own->first == lanes) {
 $stores
 } else {
 $partial_stores
-}
 }
 }
 }
@@ -131,11 +118,12 @@ if (arguments.levels < 3) return few_levels::kernel(arguments, runs, count);
 $opening
 const Index nproma = arguments.nproma;
 const Index block_size = nproma * levels;
-constexpr Index most = 16;
+constexpr Index most = sizeof(Points) <= 4096 ? 16 : 4;
 Points vectors[most];
 Index waiting = 0;
 Index start = 0;
 for (const Run* run = runs; run != runs + count; ++run) {
+$shifts
 $starts
 for (Index next = run->begin; next < run->end;) {
 if (waiting == most || next < start || next >= start + nproma) {
@@ -146,9 +134,13 @@ start = next / nproma * nproma;
 const Index p = start + ((next - start) & -lanes);
 const Index first = next - p;
 const Index end = minimum(minimum(run->end, start + nproma) - p, lanes);
-Points& own = vectors[waiting++];
-own.p = p, own.first = first, own.end = end;
+if (arguments.prefetch != 0 && (p - start) * sizeof(Real) % 64 == 0) {
+$by_point
+}
+Points* const own = vectors + waiting++;
+own->p = p, own->first = first, own->end = end;
 $windows
+$hoisted
 next = p + end;
 }
 }
@@ -158,13 +150,30 @@ return 0;
 })";
 
 // A scan waits for each level, so several columns are laid side by side in the cache, and go as the lanes of vectors.
+// What need not wait is computed first, which leaves fewer values to transpose. The last column fills spare lanes.
 inline constexpr auto side_by_side_text = R"(
 constexpr Index lanes = lanes_of<Real>;
+constexpr bool streams = false;
+const Index ahead = arguments.prefetch;
 const Index room = (levels + lanes) * 2 * lanes * sizeof(Real);
 $scratch
+const auto make_ready = [&](Index p, Index n) __attribute__((always_inline)) {
+const Index start = p * levels;
+$hoisted
+for (Index k = 0; k < levels; k += lanes) {
+const Index at = start + k;
+const Index place = ((k + n % lanes) * 2 + n / lanes) * lanes;
+if (ahead != 0 && k * sizeof(Real) % 64 == 0) {
+$prefetches
+}
+$ready
+}
+};
 for (; p < last; p += 2 * lanes) {
 const Index count = minimum(last - p, 2 * lanes);
-$there
+#pragma GCC unroll 1
+for (Index n = 0; n < 2 * lanes; ++n) make_ready(p + minimum(n, count - 1), n);
+$transposes
 for (Index step = 0; step < levels; ++step) {
 const Index k = $level;
 #pragma GCC unroll 2

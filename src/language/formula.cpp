@@ -22,8 +22,7 @@ public:
 
     int add(const Term& term) {
         std::array operands = term.operands;
-        if (contains(std::array{Op::add, Op::multiply, Op::min, Op::max}, term.op))
-            std::ranges::sort(std::span(operands).first(2));
+        if (contains(commutative, term.op)) std::ranges::sort(std::span(operands).first(2));
         const auto [entry, is_new] = known_.try_emplace(
             {term.op, std::bit_cast<std::uint64_t>(term.number), term.read, term.slot, operands}, std::ssize(all));
         if (is_new) all.push_back(term);
@@ -36,6 +35,18 @@ public:
         if (op == Op::where && (is_known(a) || b == c)) return all[a].number == 0 ? c : b;
         if (op == Op::only_where) return b;
         if (op == Op::logical_and && (is(a, 1) || is(b, 1))) return is(a, 1) ? b : a;
+        // Two slots that may have changed places need no selects where only their sum or difference counts.
+        if (contains(commutative, op) && are_swapped(a, b)) return of(op, all[a].operands[1], all[a].operands[2]);
+        if (op == Op::subtract && are_swapped(a, b)) {
+            const auto [in_place, first, second] = all[a].operands;
+            const int sign = of(Op::where, in_place, number(1), number(-1));
+            return signed_.emplace_back(of(Op::multiply, of(op, first, second), sign));
+        }
+        if (op == Op::multiply && contains(signed_, b)) std::swap(a, b);
+        if (op == Op::multiply && contains(signed_, a) && !all[b].on_field && !all[b].on_level) {
+            const auto [difference, sign, none] = all[a].operands;
+            return of(op, difference, of(op, sign, b));
+        }
         Term term{.op = op, .operands = {a, b, c}};
         std::array<double, 3> numbers{};
         bool is_number = true;
@@ -59,6 +70,15 @@ public:
     std::map<int, std::pair<std::size_t, int>> names;
 
 private:
+    static constexpr std::array commutative{Op::add, Op::multiply, Op::min, Op::max};
+
+    [[nodiscard]] bool are_swapped(int a, int b) const {
+        if (all[a].op != Op::where || all[b].op != Op::where) return false;
+        const auto [condition, first, second] = all[a].operands;
+        return all[b].operands == std::array{condition, second, first} && all[condition].op == Op::equal &&
+               all[all[condition].operands[0]].op == Op::order;
+    }
+
     [[nodiscard]] bool is_known(int term) const { return all[term].op == Op::number || all[term].is_known; }
 
     int whole_power(int base, int exponent) {
@@ -69,6 +89,7 @@ private:
     }
 
     std::map<std::tuple<Op, std::uint64_t, Read, int, std::array<int, 3>>, int> known_;
+    std::vector<int> signed_; ///< differences of such slots, times their sign
 };
 
 /// How `y[2]` finds its slot among the kernel's.
@@ -465,6 +486,15 @@ Formula Formula::worked_out(std::vector<Store> wanted) const {
     formula.stores = std::move(wanted);
     for (Term& term : formula.terms) term.is_worked_out = !term.used().empty();
     return completed(std::move(formula), [](const Term&) { return false; });
+}
+
+Formula Formula::part(std::span<const int> given, std::vector<Store> wanted) const {
+    Formula formula = *this;
+    for (const int n : given) formula.terms[n] = {.op = Op::read, .on_point = true, .on_level = true, .on_field = true};
+    formula.stores = std::move(wanted);
+    formula.computed.clear();
+    formula.computed = completed(formula, [](const Term&) { return false; }).computed;
+    return formula;
 }
 
 std::vector<std::vector<double>> Formula::values_of(std::span<const int> presets, std::size_t points,

@@ -85,6 +85,8 @@ struct Formula {
 
     /// The same terms for other stores, with no presets but those that have no operands.
     [[nodiscard]] Formula worked_out(std::vector<Store> wanted) const;
+    /// For other stores, with the same presets. The `given` terms become loads.
+    [[nodiscard]] Formula part(std::span<const int> given, std::vector<Store> wanted) const;
     /// Presets at so many points. `leaf` gives the terms that have no operands.
     [[nodiscard]] std::vector<std::vector<double>>
     values_of(std::span<const int> presets, std::size_t points,

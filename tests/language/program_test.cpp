@@ -195,6 +195,13 @@ TEST_CASE("a kernel gets masks, selects and folded weights only where it needs t
     CHECK(coefficients("output y = x[E2C][0] / x[E2C][1]", {Gaps::none, SlotOrder::fixed}) == 1);
     CHECK(first_formula(program_with("output y = x[E2C][0] / x[E2C][1]"), {Gaps::none, SlotOrder::any}).in_grid_order ==
           std::vector{&e2c});
+    const auto selects = [](const std::string& formula) {
+        const auto own = first_formula(program_with("output y = " + formula), {Gaps::none, SlotOrder::fixed});
+        return std::ranges::count_if(
+            own.computed, [&](int n) { return own.terms[n].op == language::Op::where && own.terms[n].on_field; });
+    };
+    CHECK(selects("x[E2C][0] / x[E2C][1]") == 2);
+    CHECK(selects("(x[E2C][1] - x[E2C][0]) / (x[E2C][0] + x[E2C][1])") == 0);
 
     const auto nabla4 = built_in_program(
         *std::ranges::find(codegen::built_in_programs(), std::string("nabla4"), &codegen::BuiltInText::name));

@@ -38,6 +38,9 @@ template <class Real, class T = Real>
 using VectorOf = typename Packed<T, lanes_of<Real> * sizeof(T)>::Type;
 
 template <class Real>
+using MaskOf = decltype(VectorOf<Real>{} < VectorOf<Real>{});
+
+template <class Real>
 TORUSBENCH_FUNCTION VectorOf<Real> splat(Real value) {
     return value - VectorOf<Real>{};
 }
@@ -67,8 +70,8 @@ TORUSBENCH_FUNCTION VectorOf<Real> gather(const T* from, const int* indices) {
 }
 
 /// The first `count` lanes of `low`, and the rest of `high`.
-template <class Real>
-TORUSBENCH_FUNCTION VectorOf<Real> splice(VectorOf<Real> low, Index count, VectorOf<Real> high) {
+template <class Real, class Count>
+TORUSBENCH_FUNCTION VectorOf<Real> splice(VectorOf<Real> low, Count count, VectorOf<Real> high) {
     const auto lanes = by_lane<Real>([](int lane) __attribute__((always_inline)) { return static_cast<Real>(lane); });
     return lanes < splat(static_cast<Real>(count)) ? low : high;
 }
@@ -119,6 +122,22 @@ TORUSBENCH_FUNCTION void store_lanes(T* to, VectorOf<Real> vector, Index first, 
         if (first <= lane && lane < end) to[lane] = values[lane];
 }
 
+/// Keeps the compiler from working out each address near it by itself, for which it has too few registers.
+template <class T>
+TORUSBENCH_FUNCTION T opaque(T value) {
+    __asm__("" : "+r"(value));
+    return value;
+}
+
+/// On x86, GCC would load it again for each use.
+template <class Vector>
+TORUSBENCH_FUNCTION Vector in_register(Vector vector) {
+#ifdef __SSE2__
+    __asm__("" : "+v"(vector));
+#endif
+    return vector;
+}
+
 TORUSBENCH_FUNCTION void fetch(const void* near, Index ahead) {
     __builtin_prefetch(static_cast<const char*>(near) + ahead);
 }
@@ -150,22 +169,20 @@ TORUSBENCH_FUNCTION void transpose(Get get, Put put) {
     for (Index n = 0; n < lanes_of<Real>; ++n) put(n, rows[n]);
 }
 
-/// Lays `count` columns side by side, two vectors to a level, and repeats the last one in the lanes that are left.
-template <class Real, class T>
-[[gnu::noinline]] void side_by_side(Real* to, const T* columns, Index count, Index levels) {
+/// Leaves columns side by side, two vectors to a level. Before, each square of lanes holds a piece of a column in a
+/// row.
+template <class Real>
+[[gnu::noinline]] void side_by_side(Real* values, Index levels) {
     constexpr Index lanes = lanes_of<Real>;
-    for (Index first = 0; first < 2 * lanes; first += lanes)
-        for (Index k = 0; k < levels; k += lanes)
-            transpose<Real>(
-                [=](Index n) {
-                    const T* values = columns + minimum(first + n, count - 1) * levels + k;
-                    __builtin_prefetch(values + 2 * lanes * levels);
-                    return load<Real>(values);
-                },
-                [=](Index n, VectorOf<Real> level) { store<Real>(to + (k + n) * 2 * lanes + first, level); });
+    for (Index k = 0; k < levels; k += lanes)
+        for (Index half = 0; half < 2; ++half) {
+            Real* const square = values + (2 * k + half) * lanes;
+            transpose<Real>([=](Index n) { return load<Real>(square + n * 2 * lanes); },
+                            [=](Index n, VectorOf<Real> level) { store<Real>(square + n * 2 * lanes, level); });
+        }
 }
 
-/// The way back from `side_by_side`.
+/// The first `count` of the columns that lie side by side.
 template <class Real, class T>
 [[gnu::noinline]] void into_columns(T* columns, const Real* from, Index count, Index levels) {
     constexpr Index lanes = lanes_of<Real>;
@@ -175,7 +192,6 @@ template <class Real, class T>
                             [=](Index n, VectorOf<Real> column) {
                                 if (first + n >= count) return;
                                 T* values = columns + (first + n) * levels + k;
-                                __builtin_prefetch(values + 2 * lanes * levels);
                                 if (k + lanes <= levels) return store<Real>(values, column);
                                 store_lanes<Real>(values, column, 0, levels - k);
                             });
@@ -188,64 +204,96 @@ class Window {
 public:
     /// From ICON's table, for the lanes from `first` up to `end`.
     TORUSBENCH_FUNCTION void look_up(const int* indices, const int* blocks, Index block_size, Index first, Index end) {
-        low_ = indices[first] + blocks[first] * block_size - first;
-        high_ = indices[end - 1] + blocks[end - 1] * block_size - (end - 1);
-        is_scattered_ = false;
-        for (Index lane = 0; lane < lanes; ++lane) {
-            const Index own = first <= lane && lane < end ? indices[lane] + blocks[lane] * block_size - lane : low_;
-            is_scattered_ |= own != low_ && own != high_;
-            starts_[lane] = own;
+        const auto start_of = [=](Index lane) { return indices[lane] + blocks[lane] * block_size - lane; };
+        Index later = 0;
+        Index before = start_ = start_of(first);
+        for (Index lane = first + 1; lane < end; ++lane) {
+            const Index own = start_of(lane);
+            later_pieces_[later] = {own, static_cast<Real>(lane)};
+            later += own != std::exchange(before, own);
         }
-        is_whole_ = low_ == high_ && !is_scattered_;
+        later_ = later;
     }
 
     /// For consecutive neighbours from `index` in the block at `block`, of which lane `first` has the first.
     TORUSBENCH_FUNCTION void follow(Index block, Index index, Index nproma, Index block_size, Index first, Index end) {
         const Index split = first + nproma - index;
-        is_whole_ = split >= end;
-        is_scattered_ = false;
-        low_ = block + index - first;
-        high_ = is_whole_ ? low_ : block + block_size - split;
-        for (Index lane = 0; lane < lanes; ++lane) starts_[lane] = lane < split ? low_ : high_;
+        start_ = block + index - first;
+        later_ = split < end;
+        later_pieces_[0] = {block + block_size - split, static_cast<Real>(split)};
     }
 
-    /// Where a field's vector of level 0 would start, so that those from `top` to `bottom` follow `nproma` apart. If
-    /// they are in pieces, they are first joined in `room`.
-    template <class T>
-    TORUSBENCH_FUNCTION const T* in(const T* field, T* room, Index top, Index bottom, Index nproma) const {
-        return is_whole_ ? field + low_ : joined(field, room, top, bottom, nproma);
+    /// A field's vectors on several levels, which lie `apart` from that of `level`.
+    template <class T, class... Offsets>
+    TORUSBENCH_FUNCTION auto on_levels(const T* level, Offsets... apart) const {
+        const T* from = opaque(level + start_);
+        struct {
+            VectorOf<Real> at[sizeof...(apart)];
+        } all{load<Real>(from + apart)...};
+        if (__builtin_expect(later_ == 0, 1)) return all;
+        const Piece* piece = later_pieces_;
+        do {
+            from = opaque(level + piece->start);
+            int n = 0;
+            ((all.at[n] = splice<Real>(all.at[n], piece->first_lane, load<Real>(from + apart)), ++n), ...);
+        } while (++piece != later_pieces_ + later_);
+        return all;
     }
 
-    [[nodiscard]] TORUSBENCH_FUNCTION Index at(int lane) const { return starts_[lane] + lane; }
+    [[nodiscard]] TORUSBENCH_FUNCTION Index at(int lane) const {
+        Index start = start_;
+        for (Index n = 0; n < later_ && later_pieces_[n].first_lane <= static_cast<Real>(lane); ++n)
+            start = later_pieces_[n].start;
+        return start + lane;
+    }
 
 private:
-    static constexpr Index lanes = lanes_of<Real>;
+    struct Piece {
+        Index start; ///< of a vector that has it in its lanes
+        Real first_lane;
+    };
 
+    Index start_;
+    Index later_;
+    Piece later_pieces_[lanes_of<Real> - 1];
+};
+
+/// Fetches a gathered field in the order of memory, as fast as a loop goes through its own points. Its neighbours alone
+/// would ask for new blocks in bursts, and wait for each.
+class Sweep {
+public:
+    TORUSBENCH_FUNCTION Sweep(Index own_points, Index points, Index per_vertex, Index nproma, Index levels)
+        : rate_((points << bits) / own_points),
+          // Three rows, if the part is about square, and a block.
+          lead_((static_cast<Index>(3 * square_root(static_cast<double>(points * per_vertex))) + nproma) * levels) {}
+
+    /// When the loop has `done` so many values.
     template <class T>
-    [[gnu::noinline]] const T* joined(const T* field, T* room, Index top, Index bottom, Index nproma) const {
-        const Window own = *this;
-        const Index size = (bottom - top) * nproma;
-        field += top * nproma;
-        if (own.is_scattered_) {
-            for (Index row = 0; row <= size; row += nproma)
-                store<Real>(room + row, by_lane<Real>([&](int lane) { return field[row + own.at(lane)]; }));
-        } else {
-            const auto is_low = by_lane<Real>([&](int lane) { return own.starts_[lane] == own.low_ ? 1 : 0; }) != 0;
-            for (Index row = 0; row <= size; row += nproma) {
-                const VectorOf<Real> low = load<Real>(field + row + own.low_);
-                const VectorOf<Real> high = load<Real>(field + row + own.high_);
-                store<Real>(room + row, is_low ? low : high);
-            }
-        }
-        return room - top * nproma;
+    TORUSBENCH_FUNCTION void fetch_from(const T* field, Index done, Index values) const {
+        const T* const first = field + lead_ + (done * rate_ >> bits);
+        for (Index n = 0; n < values; n += 64 / sizeof(T)) fetch(first + n, 0);
     }
 
-    Index low_;
-    Index high_;
-    bool is_whole_;
-    bool is_scattered_;
-    Index starts_[lanes]; ///< where each lane's vector would start
+private:
+    static constexpr int bits = 12;
+
+    Index rate_;
+    Index lead_;
 };
+
+/// A vector into each of the rows that lie so far from `to`.
+template <class Real, class T, class... Vectors>
+TORUSBENCH_FUNCTION void store_rows(T* to, const Index* rows, bool streams, Vectors... vectors) {
+    to = opaque(to);
+    if (streams) return (stream<Real>(to + *rows++, vectors), ...);
+    (store<Real>(to + *rows++, vectors), ...);
+}
+
+/// Of each vector, the lanes from `first` up to `end`.
+template <class Real, class T, class... Vectors>
+[[gnu::noinline]] void store_lanes_in_rows(T* to, Index pitch, Index first, Index end, Vectors... vectors) {
+    ((store_lanes<Real>(to, vectors, first, end), to += pitch), ...);
+}
 
 // With AVX-512 every unaligned vector spans two cache lines. Joining two aligned ones is quicker from Ice Lake on,
 // which VBMI2 tells from Skylake. Clang cannot shuffle by lanes that vary.

@@ -8,6 +8,7 @@ namespace torusbench::testing {
 Values random_settings(Dice& dice, bool streaming) {
     const Names halos = halo_names(halo_strategies());
     const std::string halo = dice.roll(0, 3) == 0 ? no_halo : halos[dice.roll(1, std::ssize(halos) - 1)];
+    const Index overlap = halo == no_halo ? 0 : dice.roll(0, 1);
     return {{"nproma", dice.roll(1, 40)},
             {"loop_exchange", dice.roll(0, 1)},
             {"block_x", dice.roll(0, 5)},
@@ -16,7 +17,8 @@ Values random_settings(Dice& dice, bool streaming) {
             {"prefetch_rows", dice.roll(0, 16)},
             {"stores", streaming && vector_unit().has_streaming_stores ? "streaming" : "normal"},
             {"halo", halo},
-            {"overlap", halo == no_halo ? 0 : dice.roll(0, 1)},
+            {"overlap", overlap},
+            {"fuse", overlap == 0 && dice.roll(0, 1) == 0 ? "between-exchanges" : automatic},
             {"convert", dice.roll(0, 2) / 2},
             {"convert_nproma", dice.roll(0, 1) == 0 ? 16 : dice.roll(1, 40)},
             {"recompute", halo == no_halo ? 0 : dice.roll(0, 2) / 2}};

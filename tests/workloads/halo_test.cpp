@@ -88,6 +88,11 @@ TEST_CASE("phases come in the order of a call") {
     CHECK(phase_names(job, "diffusion", "structured-kfirst", {{"halo", no_halo}}) ==
           Names{"interpolate", "nabla2", "interpolate", "nabla4"});
     CHECK(phase_names(job, "diffusion", "structured-kfirst-fused", {}) == Names{"exchange", "fused"});
+    CHECK(phase_names(job, "diffusion", "structured-kfirst-fused", {{"fuse", "between-exchanges"}}) ==
+          Names{"fused", "exchange", "fused", "exchange", "fused", "exchange"});
+    CHECK(std::ranges::count(phase_names(job, "dynamics", "structured-kfirst-fused", {}), "fused") == 4);
+    CHECK(phase_names(job, "dynamics", "structured-kfirst-fused", {{"fuse", "all"}}) ==
+          Names{"exchange", "exchange", "fused"});
 }
 
 TEST_CASE("fusion holds no whole intermediate") {

@@ -148,7 +148,57 @@ TEST_CASE_METHOD(AnyGrid, "composed tables give what the separate stages give, o
         stage third
         output z = sum(n[V2E] * n[V2E]))"));
     for (const Variant& variant : workload.variants)
-        if (variant.name.ends_with("fused")) CHECK(check(dice, workload, variant, "", {{"tables", "composed"}}));
+        if (variant.name.ends_with("fused"))
+            CHECK(check(dice, workload, variant, "", {{"tables", "composed"}, {"fuse", "all"}}));
+}
+
+TEST_CASE_METHOD(AnyGrid, "stages that are fused between exchanges leave what later ones read, on any grid",
+                 "[.random]") {
+    Dice dice(5000 + world().size());
+    // The last stage reads halos of `far` and `wide` that no exchange fills, and of which their own group needs less.
+    const Workload workload = workload_named(saved(R"(
+        input e : edge level
+        input c : cell level
+        stage first
+        near = sum(e[C2E]) - c
+        far = 2 * c
+        wide = sum(e[V2E])
+        stage second
+        output n = sum(near[E2C] * far[E2C])
+        stage third
+        s = n * n
+        exchange s
+        stage fourth
+        g = sum(s[C2E])
+        down = g + where(k == 0, 0, 0.5 * down[k-1])
+        stage fifth
+        t = sum(down[V2C])
+        exchange t
+        stage last
+        output z = sum(t[C2V] * wide[C2V]) + sum(far[C2E2C2E2C]) + g)"));
+    for (const Variant& variant : workload.variants)
+        for (int trial = 0; trial < 6 && variant.name.ends_with("fused"); ++trial)
+            CHECK(check(dice, workload, variant, "", {{"fuse", "between-exchanges"}, {"overlap", Index{0}}}));
+}
+
+TEST_CASE_METHOD(AnyGrid, "vector kernels keep what is the same on all levels, and what a scan need not wait for",
+                 "[.random]") {
+    Dice dice(6000 + world().size());
+    const Workload workload = workload_named(saved(R"(
+        input flat : vertex
+        input x : vertex level
+        input a : edge
+        input h : level
+        stage gather
+        ends = sum(flat[E2V]) * a
+        output same : edge level = ends + 1
+        output y = where(ends > 1, sum(x[E2V]), where(k > 1, sum(x[E2V][k-2]), ends))
+        stage scan
+        output down = where(k == 0, a, where(y > 2, a * h, 0.5) * down[k-1] + y[k-1])
+        output count : edge level = where(k == 0, 0, count[k-1] + 1))"));
+    for (const Variant& variant : workload.variants)
+        if (matches_glob("*-nproma-simd", variant.name) || variant.name == "structured-kfirst-simd")
+            CHECK(check(dice, workload, variant));
 }
 
 TEST_CASE_METHOD(AnyGrid, "what is emitted of a random program agrees with the interpreter, in C++ and in Fortran",

@@ -15,8 +15,8 @@ Settings = tuple[tuple[str, str], ...]
 
 EXCHANGE_PARTS = ("pack", "wait", "unpack", "late")
 
-# A result that lacks one of these parameters ran with this value, so a case's key has it only if it differs.
-SWITCHED_OFF = {"recompute": 0, "convert": 0, "tables": "stored"}
+# A result that lacks one of these parameters ran as with this value, so a case's key has it only if it differs.
+SWITCHED_OFF = {"recompute": 0, "convert": 0, "tables": "stored", "fuse": "auto"}
 
 
 def _number(value: float) -> float:

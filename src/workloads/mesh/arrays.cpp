@@ -249,7 +249,7 @@ Array Setup::array_of(Location location, const Kernel& kernel, const Argument& a
         Array array = field(n);
         if (const mesh::Connectivity* slots = variable(n).shape.slots)
             array.key += fmt::format(" slot {} {}", argument.slot, order_of(language::table_slot(*slots, 1).first));
-        return is_in_ring(n) ? none : array;
+        return has_field(n) ? array : none;
     }
     if (argument.gather.ring > 0) return none;
 
@@ -335,7 +335,7 @@ std::vector<Array> Setup::arrays() const {
             for (const Argument& argument : kernel.arguments) add(array_of(nests()[nest].location, kernel, argument));
     // On this grid, no kernel may need all that some other grid does.
     for (const auto& [n, region] : extents.of_field)
-        if (variable(n).shape.is_field() && !is_in_ring(n)) add(field(n));
+        if (variable(n).shape.is_field() && has_field(n)) add(field(n));
     for (const std::size_t output : program->program.with_role(language::Role::output)) add(field(output));
     for (const Converted& field : converted()) add(field.model);
     return all;

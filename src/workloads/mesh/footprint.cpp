@@ -81,17 +81,16 @@ Bytes intermediate_bytes(const Setup& setup, bool per_vertex_of_a_ring) {
     for (const language::Nest& nest : setup.nests())
         for (const Kernel& kernel : (*setup.kernels)[&nest - setup.nests().data()])
             for (const std::size_t n : kernel.stores) {
-                if (!setup.is_in_ring(n) && setup.variable(n).role == language::Role::output) continue;
                 const Index width =
                     per_vertex_of_a_ring ? 1 : setup.space.threads * (setup.row_length() + 2 * setup.fusion.margin);
-                const Index points =
-                    setup.is_in_ring(n) ? setup.fusion.rows[setup.program->nest_of[n]] * kinds_of(nest.location) * width
-                                        : setup.domain->owned()[nest.location];
+                Index points = setup.is_in_ring(n)
+                                   ? setup.fusion.rows[setup.program->nest_of[n]] * kinds_of(nest.location) * width
+                                   : 0;
+                if (setup.has_field(n) && setup.variable(n).role != language::Role::output && !per_vertex_of_a_ring)
+                    points += setup.domain->owned()[nest.location];
                 by_key[setup.field(n).key] =
                     points * setup.levels_of(n) * bytes_of(setup.variable(n).type(setup.types()));
             }
-    for (const std::size_t output : setup.program->program.with_role(language::Role::output))
-        if (!setup.is_in_ring(output)) by_key.erase(setup.field(output).key);
     Bytes bytes = 0;
     for (const Converted& field : per_vertex_of_a_ring ? std::vector<Converted>{} : setup.converted())
         bytes += setup.domain->owned()[field.own.location.value()] * field.own.shape.layout.levels *
@@ -121,11 +120,14 @@ std::optional<harness::Refusal> choose_tuning(const machine::Job& job, Setup& se
     // Blocks that do not end with a cache line would have it written in parts.
     setup.streams = std::get<machine::Stores>(stores) == machine::Stores::streaming &&
                     (!in_blocks || setup.space.storage.nproma * setup.space.storage.narrowest_value % cache_line == 0);
-    // ifirst reads a dozen streams at once and kfirst three, so that each looks less far ahead.
-    setup.prefetch = wanted.integer_or("prefetch", !prefetches || is_fused ? 0
-                                                   : ifirst                ? 384
-                                                   : in_blocks             ? 1024
-                                                                           : far_prefetch);
+    // What is under way must fit the L1, so a loop with more streams looks less far ahead in each. ifirst has a dozen.
+    const bool has_many_streams = std::ranges::any_of(setup.nests(), [](const language::Nest& nest) {
+        return std::ranges::any_of(nest.loops, [](const language::Loop& loop) { return loop.loads.size() > 12; });
+    });
+    setup.prefetch = wanted.integer_or("prefetch", !prefetches || setup.fusion.groups.size() == 1 ? 0
+                                                   : ifirst                                       ? 384
+                                                   : in_blocks || is_fused || has_many_streams    ? 512
+                                                                                                  : far_prefetch);
     if (is_fused)
         plan.parameters["prefetch_rows"] = setup.prefetch_rows = wanted.integer_or("prefetch_rows", prefetches ? 1 : 0);
 

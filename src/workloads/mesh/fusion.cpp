@@ -5,7 +5,7 @@
 #include <cstring>
 #include <numeric>
 
-// Fusion calls the ordinary kernels. Each step takes about a row of the outputs, and finds backwards through the stages
+// Fusion calls the ordinary kernels. Each step takes about a row of the results, and finds backwards through the stages
 // which points that needs and the rings no longer hold. So it follows the grid, whatever its shape.
 namespace torusbench::workloads::on_mesh {
 namespace {
@@ -44,15 +44,16 @@ struct FusedNest {
     std::vector<Gathered> gathers;
     std::vector<std::size_t> pointwise; ///< the nests whose results it reads at its own points
     std::vector<std::size_t> in_rings;  ///< variables
-    bool has_outputs = false;
+    bool has_results = false;           ///< that are kept in whole fields
 
     std::vector<bool> is_member;
     std::vector<bool> needs_halo;
-    Numbers latest; ///< the pass that computed it last, or -1
-    Numbers places; ///< in the rings, where 0 is a column of zeros
+    std::vector<bool> is_due; ///< this thread has yet to write its results there
+    Numbers latest;           ///< the pass that computed it last, or -1
+    Numbers places;           ///< in the rings, where 0 is a column of zeros
 };
 
-/// Some points of a nest that one step computes, or copies from the rings to the outputs.
+/// Some points of a nest that one step computes, or copies from the rings to their fields.
 struct Pass {
     std::size_t nest;
     Index step;
@@ -64,27 +65,33 @@ struct Pass {
 
 class Fuser {
 public:
-    Fuser(const Setup& setup, const Arrays& arrays, const Functions& functions)
-        : setup_(setup), arrays_(arrays), functions_(functions), space_(arrays.space()),
+    Fuser(const Setup& setup, const Arrays& arrays, const Functions& functions, Range stages)
+        : setup_(setup), arrays_(arrays), functions_(functions), space_(arrays.space()), stages_(stages),
           lifetime_(setup.fusion.lead + std::ranges::max(setup.fusion.rows) + 3) {
         for (const Location location : locations)
             is_own_[location] = marked(space_.ranges(space_.own(location)), setup.sizes[location]);
         for (std::size_t nest = 0; nest < setup.nests().size(); ++nest) add_nest(nest);
     }
 
-    Calls calls(mesh::Portion::Kind portion, std::vector<std::unique_ptr<Arena>>& rings) {
-        ByLocation<std::vector<std::vector<mesh::CacheBlock>>> blocks;
-        for (const FusedNest& nest : nests_)
-            if (nest.has_outputs && blocks[nest.location].empty())
-                blocks[nest.location] = space_.blocks(space_.own(nest.location), {}, false);
+    Calls calls(mesh::Portion::Kind portion, std::vector<std::unique_ptr<Rings>>& rings) {
+        ByLocation<std::vector<std::vector<mesh::CacheBlock>>> own;
+        std::vector<std::vector<std::vector<mesh::CacheBlock>>> due(nests_.size());
+        for (std::size_t n = 0; n < nests_.size(); ++n) {
+            if (!nests_[n].has_results) continue;
+            auto& blocks = own[nests_[n].location];
+            if (blocks.empty()) blocks = space_.blocks(space_.own(nests_[n].location), {}, false);
+            // A later group may read a halo that no exchange fills.
+            due[n] = setup_.fusion.groups.size() > 1 ? space_.blocks(setup_.extents.of_nest[n], {}, false) : blocks;
+        }
         Calls all;
         for (int thread = 0; thread < setup_.space.threads; ++thread) {
             ByLocation<std::vector<Numbers>> rows;
             for (const Location location : locations)
-                if (!blocks[location].empty()) rows[location] = rows_of(blocks[location][thread], location);
-            schedule(rows, portion);
-            rings.push_back(std::make_unique<Arena>(place_in_rings()));
-            all.push_back(calls_with(*rings.back()));
+                if (!own[location].empty()) rows[location] = rows_of(own[location][thread], location);
+            for (std::size_t n = 0; n < nests_.size(); ++n)
+                if (nests_[n].has_results) make_due(nests_[n], due[n][thread], portion);
+            schedule(rows);
+            all.push_back(calls_with(rings.emplace_back(place_in_rings())->arena));
         }
         return all;
     }
@@ -94,10 +101,18 @@ private:
         return setup_.levels_of(n) * bytes_of(setup_.variable(n).type(setup_.types()));
     }
     [[nodiscard]] std::size_t nest_of(std::size_t variable) const { return setup_.program->nest_of[variable]; }
+    [[nodiscard]] bool is_in_group(std::size_t nest) const {
+        return stages_.contains(static_cast<Index>(setup_.nests()[nest].stage));
+    }
+    /// What an earlier group has computed is read from its field.
+    [[nodiscard]] bool is_in_ring(const codegen::Gather& gather) const {
+        return gather.ring > 0 && is_in_group(gather.ring - 1);
+    }
 
     void add_nest(std::size_t n) {
         FusedNest& nest = nests_.emplace_back();
         nest.location = setup_.nests()[n].location;
+        if (!is_in_group(n)) return;
         const Index size = setup_.sizes[nest.location];
         for (const Kernel& kernel : (*setup_.kernels)[n]) {
             for (const codegen::Gather& gather : kernel.gathers)
@@ -107,11 +122,12 @@ private:
                                                                : Numbers(size * gather.connectivity->slots)});
             for (const Argument& argument : kernel.arguments)
                 if (argument.kind == Argument::Kind::field && !argument.is_gathered &&
-                    setup_.variable(argument.variable).is_computed() && nest_of(argument.variable) != n)
+                    setup_.variable(argument.variable).is_computed() && nest_of(argument.variable) != n &&
+                    is_in_group(nest_of(argument.variable)))
                     add_once(nest.pointwise, nest_of(argument.variable));
             for (const std::size_t stored : kernel.stores) {
                 if (setup_.is_in_ring(stored)) nest.in_rings.push_back(stored);
-                nest.has_outputs = nest.has_outputs || setup_.variable(stored).role == language::Role::output;
+                nest.has_results = nest.has_results || setup_.fusion.is_kept[stored];
             }
         }
         const std::size_t region = setup_.extents.of_nest[n];
@@ -142,8 +158,8 @@ private:
         if (!is_own_[nest.location][point]) return true;
         for (const FusedNest::Gathered& own : nest.gathers)
             for (const Index other : own.of(point))
-                if (own.gather.ring > 0 ? nests_[own.gather.ring - 1].needs_halo[other]
-                                        : !is_own_[own.gather.connectivity->to][other])
+                if (is_in_ring(own.gather) ? nests_[own.gather.ring - 1].needs_halo[other]
+                                           : !is_own_[own.gather.connectivity->to][other])
                     return true;
         return std::ranges::any_of(nest.pointwise, [&](std::size_t other) { return nests_[other].needs_halo[point]; });
     }
@@ -178,7 +194,7 @@ private:
             if (!points.empty() && point - points.back() <= kinds_of(nest.location))
                 for (Index between = points.back() + 1; between < point; ++between)
                     if (nest.is_member[between] && !is_at_hand(nest, between) && !nest.in_rings.empty() &&
-                        !writes_outputs(nest))
+                        !writes_fields(nest))
                         points.push_back(static_cast<std::int32_t>(between));
             points.push_back(static_cast<std::int32_t>(point));
         }
@@ -186,52 +202,74 @@ private:
     }
 
     /// Such a nest must keep to its thread's points.
-    [[nodiscard]] bool writes_outputs(const FusedNest& nest) const {
-        return nest.has_outputs && std::ranges::none_of(nest.in_rings, [&](std::size_t n) {
-                   return setup_.variable(n).role == language::Role::output;
-               });
+    [[nodiscard]] bool writes_fields(const FusedNest& nest) const {
+        return nest.has_results &&
+               std::ranges::none_of(nest.in_rings, [&](std::size_t n) { return setup_.fusion.is_kept[n]; });
     }
 
-    void take_step(const std::vector<Numbers>& outputs) {
-        std::vector<std::vector<Index>> wanted(nests_.size());
+    void make_due(FusedNest& nest, const std::vector<mesh::CacheBlock>& blocks, mesh::Portion::Kind portion) const {
+        nest.is_due.assign(nest.is_member.size(), false);
+        for (const Numbers& row : rows_of(blocks, nest.location))
+            for (const Index point : row)
+                nest.is_due[point] =
+                    nest.is_member[point] && (portion == mesh::Portion::Kind::whole ||
+                                              nest.needs_halo[point] == (portion == mesh::Portion::Kind::rim));
+    }
+
+    /// With the results that are `wanted` of each nest.
+    void take_step(std::vector<std::vector<Index>> wanted) {
         std::vector<Numbers> computed(nests_.size());
         for (std::size_t n = nests_.size(); n-- > 0;) {
-            std::ranges::copy(outputs[n], std::back_inserter(wanted[n]));
             computed[n] = lacking(nests_[n], std::move(wanted[n]));
             for (const std::size_t other : nests_[n].pointwise)
                 std::ranges::copy(computed[n], std::back_inserter(wanted[other]));
             for (const FusedNest::Gathered& own : nests_[n].gathers)
-                for (const Index point : own.gather.ring > 0 ? std::span(computed[n]) : std::span<std::int32_t>())
+                for (const Index point : is_in_ring(own.gather) ? std::span(computed[n]) : std::span<std::int32_t>())
                     std::ranges::copy(own.of(point), std::back_inserter(wanted[own.gather.ring - 1]));
         }
         for (std::size_t n = 0; n < nests_.size(); ++n) {
-            for (const Index point : computed[n]) nests_[n].latest[point] = static_cast<std::int32_t>(passes_.size());
+            FusedNest& nest = nests_[n];
+            Numbers results;
+            for (const std::int32_t point : computed[n]) {
+                nest.latest[point] = static_cast<std::int32_t>(passes_.size());
+                if (nest.has_results && nest.is_due[point]) nest.is_due[results.emplace_back(point)] = false;
+            }
             if (!computed[n].empty()) passes_.push_back({n, step_, std::move(computed[n])});
-            if (!outputs[n].empty() && !writes_outputs(nests_[n])) passes_.push_back({n, step_, outputs[n], true});
+            if (!results.empty() && !writes_fields(nest)) passes_.push_back({n, step_, std::move(results), true});
         }
+        ++step_;
     }
 
-    void schedule(const ByLocation<std::vector<Numbers>>& rows, mesh::Portion::Kind portion) {
+    /// The own rows come first, and then what is still due in the halo.
+    void schedule(const ByLocation<std::vector<Numbers>>& rows) {
         for (const Pass& pass : std::exchange(passes_, {}))
             for (const Index point : pass.points) nests_[pass.nest].latest[point] = -1;
         const Index steps = std::ssize(std::ranges::max(rows.items, {}, &std::vector<Numbers>::size));
-        for (step_ = 0; step_ < steps; ++step_) {
-            std::vector<Numbers> outputs(nests_.size());
+        std::vector<Index> next(nests_.size());
+        step_ = 0;
+        for (bool has_more = true; has_more;) {
+            has_more = step_ < steps;
+            std::vector<std::vector<Index>> wanted(nests_.size());
             for (std::size_t n = 0; n < nests_.size(); ++n) {
-                const auto& own = rows[nests_[n].location];
-                const Index row = step_ * std::ssize(own) / steps;
-                if (!nests_[n].has_outputs || (step_ + 1) * std::ssize(own) / steps == row) continue;
-                std::ranges::copy_if(own[row], std::back_inserter(outputs[n]), [&](Index point) {
-                    return portion == mesh::Portion::Kind::whole ||
-                           nests_[n].needs_halo[point] == (portion == mesh::Portion::Kind::rim);
-                });
+                const FusedNest& nest = nests_[n];
+                const auto is_due = [&](Index point) { return nest.is_due[point]; };
+                const auto& own = rows[nest.location];
+                if (step_ >= steps) {
+                    const Index most = setup_.row_length() * kinds_of(nest.location);
+                    for (; next[n] < std::ssize(nest.is_due) && std::ssize(wanted[n]) < most; ++next[n])
+                        if (is_due(next[n])) wanted[n].push_back(next[n]);
+                    has_more = has_more || !wanted[n].empty();
+                } else if (const Index row = step_ * std::ssize(own) / steps;
+                           nest.has_results && (step_ + 1) * std::ssize(own) / steps > row) {
+                    std::ranges::copy_if(own[row], std::back_inserter(wanted[n]), is_due);
+                }
             }
-            take_step(outputs);
+            take_step(std::move(wanted));
         }
     }
 
     /// Each pass takes the first gap that holds it. Gives the rings of all nests.
-    std::vector<FieldShape> place_in_rings() {
+    std::unique_ptr<Rings> place_in_rings() {
         std::vector<std::map<Index, const Pass*>> alive(nests_.size());
         std::vector<Index> sizes(nests_.size(), 1);
         for (Pass& pass : passes_) {
@@ -244,11 +282,14 @@ private:
             sizes[pass.nest] = std::max(sizes[pass.nest], pass.place + std::ssize(pass.points));
         }
         std::vector<FieldShape> shapes;
+        Names names;
         for (std::size_t n = 0; n < nests_.size(); ++n)
-            for (const std::size_t variable : nests_[n].in_rings)
+            for (const std::size_t variable : nests_[n].in_rings) {
+                names.push_back(setup_.name_of_variable(variable));
                 shapes.push_back({setup_.variable(variable).type(setup_.types()),
                                   kfirst_layout(sizes[n], setup_.levels_of(variable))});
-        return shapes;
+            }
+        return std::make_unique<Rings>(shapes, names);
     }
 
     std::vector<Call> calls_with(const Arena& rings) {
@@ -290,7 +331,7 @@ private:
 
     void add_copies(std::size_t nest, Range points) {
         for (const std::size_t variable : nests_[nest].in_rings) {
-            if (setup_.variable(variable).role != language::Role::output) continue;
+            if (!setup_.fusion.is_kept[variable]) continue;
             Call::Bound copy{{}, {moved_ring(variable, points.begin), arrays_.field(variable).data}, nest};
             copy.arguments.levels = column_of(variable);
             calls_.push_back({copy_columns, shared(copy), {{points.begin, points.end, nullptr}}});
@@ -300,7 +341,8 @@ private:
     /// The first stage may compute too little to hide the wait for its input, so a later one fetches that for it.
     [[nodiscard]] const void* upcoming_for(std::vector<Pass>::const_iterator pass, std::size_t loop,
                                            Range points) const {
-        if (setup_.kernels->front().empty()) return nullptr; // composed, so that it computes enough
+        // A composed one computes enough, and so does a whole group.
+        if (setup_.kernels->front().empty() || setup_.fusion.groups.size() > 1) return nullptr;
         const Kernel& first = setup_.kernels->front().front();
         const auto input = std::ranges::find_if(first.arguments, [&](const Argument& any) {
             return any.is_gathered && column_of(any.variable) == setup_.levels() * bytes_of(setup_.types().wp);
@@ -340,7 +382,7 @@ private:
             steps.resize(steps.size() + gather.connectivity->slots, kinds_of(gather.connectivity->to));
         }
         const auto place_of = [&](const codegen::Gather& gather, Index other) -> Index {
-            return gather.ring > 0 ? nests_[gather.ring - 1].places[other] : other;
+            return is_in_ring(gather) ? nests_[gather.ring - 1].places[other] : other;
         };
         for (Index point = points.begin; point < points.end; ++point)
             for (const FusedNest::Gathered* own : gathers)
@@ -349,7 +391,8 @@ private:
 
         for (std::size_t position = 0; position < kernel.arguments.size(); ++position) {
             const Argument& argument = kernel.arguments[position];
-            if (argument.kind == Argument::Kind::field && setup_.is_in_ring(argument.variable))
+            if (argument.kind == Argument::Kind::field && setup_.is_in_ring(argument.variable) &&
+                is_in_group(nest_of(argument.variable)))
                 bound.arrays[position] =
                     argument.is_gathered ? rings_.at(argument.variable) : moved_ring(argument.variable, points.begin);
             if (!argument.is_table() || argument.gather.ring == 0 || rest.empty()) continue;
@@ -402,6 +445,7 @@ private:
     const Arrays& arrays_;
     const Functions& functions_;
     const mesh::IndexSpace& space_;
+    Range stages_;
     Index lifetime_; ///< in steps
     ByLocation<std::vector<bool>> is_own_;
     std::vector<FusedNest> nests_;
@@ -414,16 +458,57 @@ private:
     std::vector<Call> calls_;
 };
 
+bool is_exchanged_between(const language::Extents& extents, const language::Nest& earlier,
+                          const language::Nest& later) {
+    return !std::ranges::all_of(std::span(extents.after).subspan(earlier.stage, later.stage - earlier.stage),
+                                std::ranges::empty);
+}
+
+/// Each exchange ends a group of stages.
+Fusion groups_of(const MeshProgram& program, const language::Extents& extents) {
+    const auto& variables = program.program.variables;
+    const auto& nests = program.schedule.nests;
+    Fusion fusion;
+    for (Index stage = 0; stage < std::ssize(extents.after); ++stage) {
+        if (stage == 0 || !extents.after[stage - 1].empty()) fusion.groups.push_back({stage, stage});
+        ++fusion.groups.back().end;
+    }
+    for (std::size_t n = 0; n < variables.size(); ++n)
+        fusion.is_kept.push_back(variables[n].role == language::Role::output || extents.exchanges_result(n));
+    fusion.is_in_ring = program.is_in_ring;
+    if (fusion.groups.size() == 1) return fusion;
+
+    std::vector<bool> is_read_in_group(nests.size());
+    for (const language::Nest& reader : nests)
+        for (const language::Loop& loop : reader.loops)
+            for (const language::Read& load : loop.loads) {
+                const std::size_t producer = program.nest_of[load.variable];
+                if (!variables[load.variable].is_computed() || &nests[producer] == &reader) continue;
+                if (is_exchanged_between(extents, nests[producer], reader))
+                    fusion.is_kept[load.variable] = true;
+                else
+                    is_read_in_group[producer] = true;
+            }
+    // Readers may need another thread's points, which must not be written twice.
+    for (std::size_t nest = 0; nest < nests.size(); ++nest)
+        for (const language::Loop& loop : nests[nest].loops)
+            for (const std::size_t stored : loop.stores)
+                fusion.is_in_ring[stored] = is_read_in_group[nest] || !fusion.is_kept[stored];
+    return fusion;
+}
+
 } // namespace
 
 Fusion fusion_of(const MeshProgram& program, const language::Extents& extents) {
     const auto& nests = program.schedule.nests;
-    Fusion fusion{std::vector<Index>(nests.size(), 1)};
+    Fusion fusion = groups_of(program, extents);
+    fusion.rows.assign(nests.size(), 1);
     std::vector<Index> leads(nests.size());
     for (std::size_t producer = nests.size(); producer-- > 0;) {
         // The rows that later nests read, counted from the last nest's.
         std::optional<Range> read;
-        for (std::size_t reader = producer + 1; reader < nests.size(); ++reader)
+        for (std::size_t reader = producer + 1;
+             reader < nests.size() && !is_exchanged_between(extents, nests[producer], nests[reader]); ++reader)
             for (const language::Loop& loop : nests[reader].loops)
                 for (const language::Read& load : loop.loads) {
                     if (!program.program.variables[load.variable].is_computed() ||
@@ -448,9 +533,9 @@ Fusion fusion_of(const MeshProgram& program, const language::Extents& extents) {
     return fusion;
 }
 
-Calls fused_calls(const Setup& setup, const Arrays& arrays, const Functions& functions, mesh::Portion::Kind portion,
-                  std::vector<std::unique_ptr<Arena>>& rings) {
-    return Fuser(setup, arrays, functions).calls(portion, rings);
+Calls fused_calls(const Setup& setup, const Arrays& arrays, const Functions& functions, Range stages,
+                  mesh::Portion::Kind portion, std::vector<std::unique_ptr<Rings>>& rings) {
+    return Fuser(setup, arrays, functions, stages).calls(portion, rings);
 }
 
 } // namespace torusbench::workloads::on_mesh

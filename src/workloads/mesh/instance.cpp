@@ -106,7 +106,7 @@ public:
         if (host_.setup.own) job.world.together([&] { try_own_kernel(); });
         std::vector<Step> steps;
         if (host_.setup.model) steps.push_back(conversion("convert inputs", false));
-        for (std::size_t stage = 0; stage < step_count(); ++stage) steps.push_back(step_of(stage, strategy));
+        for (const Range stages : groups()) steps.push_back(step_of(stages, strategy));
         if (host_.setup.model) steps.push_back(conversion("convert outputs", true));
         set_steps(std::move(steps), host_.setup.wanted.times_halo());
     }
@@ -114,18 +114,13 @@ public:
     void flush() override {
         machine::flush_from_caches(host_.arrays->arena().bytes());
         for (const auto& ring : rings_)
-            if (!ring->fields().empty()) machine::flush_from_caches(ring->bytes());
+            if (!ring->names.empty()) machine::flush_from_caches(ring->arena.bytes());
     }
 
     [[nodiscard]] std::vector<NamedArray> arrays() const override {
         const Setup& setup = host_.setup;
         std::vector<NamedArray> all = host_.arrays->arena().named(names_of(setup.arrays()));
-        Names in_rings;
-        for (const auto& of_nest : *setup.kernels)
-            for (const Kernel& kernel : of_nest)
-                for (const std::size_t stored : kernel.stores)
-                    if (setup.is_in_ring(stored)) in_rings.push_back(setup.name_of_variable(stored));
-        for (const auto& ring : rings_) std::ranges::copy(ring->named(in_rings), std::back_inserter(all));
+        for (const auto& ring : rings_) std::ranges::copy(ring->arena.named(ring->names), std::back_inserter(all));
         return all;
     }
 
@@ -147,15 +142,20 @@ private:
     void poison_results() override { host_.arrays->poison_results(); }
     harness::Verification compare_with_reference() override { return host_.verified(); }
 
-    [[nodiscard]] std::size_t step_count() const {
-        return host_.setup.variant().is_fused ? 1 : host_.setup.program->schedule.stages.size();
+    /// The stages of each step.
+    [[nodiscard]] std::vector<Range> groups() const {
+        if (host_.setup.variant().is_fused) return host_.setup.fusion.groups;
+        std::vector<Range> all(host_.setup.program->schedule.stages.size());
+        for (Index stage = 0; stage < std::ssize(all); ++stage) all[stage] = {stage, stage + 1};
+        return all;
     }
     [[nodiscard]] int threads() const { return host_.setup.choice.is_as_in_icon() ? 1 : host_.setup.space.threads; }
 
-    [[nodiscard]] Calls calls_on(std::size_t stage, const mesh::Portion& portion) const {
+    [[nodiscard]] Calls calls_on(Range stages, const mesh::Portion& portion) const {
         const auto& [job, setup, functions, arrays, details, has_no_strides] = host_;
-        return setup.variant().is_fused ? fused_calls(setup, *arrays, functions, portion.kind, rings_)
-                                        : stage_calls(setup, *arrays, functions, stage, portion, &FieldView::data);
+        return setup.variant().is_fused
+                   ? fused_calls(setup, *arrays, functions, stages, portion.kind, rings_)
+                   : stage_calls(setup, *arrays, functions, stages.begin, portion, &FieldView::data);
     }
 
     [[nodiscard]] Work work_of(Calls all) const {
@@ -164,8 +164,8 @@ private:
             for (const Call& call : calls[thread]) call();
         };
     }
-    [[nodiscard]] Work work_on(std::size_t stage, const mesh::Portion& portion) const {
-        return work_of(calls_on(stage, portion));
+    [[nodiscard]] Work work_on(Range stages, const mesh::Portion& portion) const {
+        return work_of(calls_on(stages, portion));
     }
 
     [[nodiscard]] Step conversion(const char* name, bool to_model) const {
@@ -189,14 +189,16 @@ private:
                                                                 setup.own->path, *fault));
         };
         watch(preparing_calls(setup, *host_.arrays, host_.functions), true);
-        for (std::size_t stage = 0; stage < step_count(); ++stage) watch(calls_on(stage, {}), false);
+        for (const Range stages : groups()) watch(calls_on(stages, {}), false);
     }
 
-    [[nodiscard]] Step step_of(std::size_t stage, const NamedStrategy& strategy) const {
+    [[nodiscard]] Step step_of(Range stages, const NamedStrategy& strategy) const {
         const Setup& setup = host_.setup;
-        const auto& before = setup.extents.before[stage];
-        const auto& after = setup.extents.after[stage];
-        Step step{setup.variant().is_fused ? "fused" : setup.program->schedule.stages[stage], threads(), {}};
+        std::vector<language::HaloNeed> before;
+        for (Index stage = stages.begin; stage < stages.end; ++stage)
+            std::ranges::copy(setup.extents.before[stage], std::back_inserter(before));
+        const auto& after = setup.extents.after[stages.end - 1];
+        Step step{setup.variant().is_fused ? "fused" : setup.program->schedule.stages[stages.begin], threads(), {}};
         // Set-up has filled the inputs' halos.
         if (setup.wanted.times_halo()) step.before = host_.exchanges(before, strategy);
         step.after = host_.exchanges(after, strategy);
@@ -204,18 +206,18 @@ private:
         mesh::Portion portion{.rim_is_sent = before.empty()};
         for (const language::HaloNeed& need : before.empty() ? after : before) portion.exchanged.push_back(need.region);
         host_.job.world.together([&] {
-            step.whole = work_on(stage, portion);
+            step.whole = work_on(stages, portion);
             if (!setup.overlaps() || portion.exchanged.empty()) return;
             portion.kind = mesh::Portion::Kind::rim;
-            step.rim = work_on(stage, portion);
+            step.rim = work_on(stages, portion);
             portion.kind = mesh::Portion::Kind::interior;
-            step.interior = work_on(stage, portion);
+            step.interior = work_on(stages, portion);
         });
         return step;
     }
 
     Host host_;
-    mutable std::vector<std::unique_ptr<Arena>> rings_; ///< of fused calls
+    mutable std::vector<std::unique_ptr<Rings>> rings_; ///< of fused calls
 };
 
 /// The host's arrays are filled and checked as for any variant.

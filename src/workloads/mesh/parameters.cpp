@@ -38,7 +38,18 @@ std::vector<Parameter> gpu_parameters(bool has_loop) {
     return all;
 }
 
+bool needs_one_halo(const Case& wanted) {
+    return is_set_to(wanted, "overlap", Index{1}) || tables_in(wanted) == Tables::composed;
+}
+
 } // namespace
+
+bool fuses_all(const Case& wanted, const MeshProgram& program) {
+    if (wanted.choice(fuse_parameter) != automatic) return wanted.choice(fuse_parameter) != between_exchanges;
+    // Where exchanges come often, little is left to fuse between them. Where they are rare, one halo would be deep.
+    const auto exchanged = extents_of(program.program, program.schedule, language::Exchanging::in_each_call);
+    return needs_one_halo(wanted) || 2 * fusion_of(program, exchanged).groups.size() > program.schedule.stages.size();
+}
 
 Tables tables_in(const Case& wanted) {
     if (!wanted.parameters.contains(tables_parameter)) return Tables::stored;
@@ -56,7 +67,14 @@ std::vector<Parameter> parameters_of(const MeshVariant& variant, const MeshProgr
     if (variant.is_simd() && !in_blocks)
         all.insert(all.end(), {block_parameter('x', {1, 2, 4, 8, 16, 32, 64, 0}),
                                block_parameter('y', {16, 32, 64, 128, 256, 512, 1024, 0})});
-    if (variant.is_fused) all.push_back(prefetch_rows_parameter());
+    if (variant.is_fused)
+        all.insert(
+            all.end(),
+            {prefetch_rows_parameter(),
+             with_trials(choice_parameter(fuse_parameter,
+                                          "all stages, on one deep halo, or those between the program's exchanges",
+                                          {automatic, "all", between_exchanges}),
+                         {"all", between_exchanges})});
     if (variant.is_on_gpu()) all = gpu_parameters(variant.traversal == Traversal::gpu_kloop);
     const bool needs_rows = variant.is_fused || (in_blocks && !variant.is_icons() && !variant.is_simd());
     if ((variant.access == Access::table || variant.access == Access::gtfn) && !needs_rows)
@@ -119,6 +137,8 @@ std::optional<harness::Refusal> refusal_of(const MeshVariant& variant, const Cas
                                                 "strategy, such as --halo isend",
                                                 name),
                                     true};
+    if (is_set_to(wanted, fuse_parameter, between_exchanges) && needs_one_halo(wanted))
+        return harness::Refusal{"overlap=1 and tables=composed need fuse=all", true};
     if (!variant.is_on_gpu()) return std::nullopt;
     if (wanted.times_halo())
         return harness::Refusal{"the GPU variants fill their halos once, and time no exchange. Use --halo none"};

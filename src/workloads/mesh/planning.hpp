@@ -11,6 +11,8 @@ using codegen::Tables;
 // parameters.cpp: what a variant takes, and what it refuses.
 
 constexpr auto tables_parameter = "tables";
+constexpr auto fuse_parameter = "fuse";
+constexpr auto between_exchanges = "between-exchanges";
 
 std::vector<Parameter> parameters_of(const MeshVariant& variant, const MeshProgram& program);
 bool is_set_to(const Case& wanted, const std::string& name, const Value& value);
@@ -18,6 +20,9 @@ Tables tables_in(const Case& wanted);
 PointOrder usual_order(const MeshVariant& variant, bool has_tiles);
 /// The reads of a nest that `tables=chased` follows.
 std::vector<mesh::Chain> chains_in(const language::Nest& nest);
+
+/// Whether a fused case computes into one deep halo, in the place of the program's exchanges.
+bool fuses_all(const Case& wanted, const MeshProgram& program);
 
 /// The same on all ranks.
 std::optional<harness::Refusal> refusal_of(const MeshVariant& variant, const Case& wanted, const mesh::Domain& domain);

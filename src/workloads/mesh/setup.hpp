@@ -82,14 +82,28 @@ struct Array {
     std::string name = {};            ///< for users
 };
 
-/// When all stages go through a strip together, a row at a time. These hold on a lattice, and roughly elsewhere.
+/// When several stages go through a strip together, a row at a time.
 struct Fusion {
+    std::vector<Range> groups; ///< of stages, with no exchange between them
+    // By variable.
+    std::vector<bool> is_in_ring;
+    std::vector<bool> is_kept; ///< in its whole field too, for the outputs, an exchange or a later group
+
+    // These hold on a lattice, and roughly elsewhere.
     std::vector<Index> rows; ///< by nest: how many its rings keep
-    Index lead = 0;          ///< how many rows the first nest is ahead of the last
+    Index lead = 0;          ///< how many rows a group's first nest is ahead of its last
     Index margin = 0;        ///< of a ring's rows, on each side of the strip
 };
 
 Fusion fusion_of(const MeshProgram& program, const language::Extents& extents);
+
+/// Those of a thread, for one group of fused stages.
+struct Rings {
+    Rings(std::span<const FieldShape> shapes, Names own_names) : arena(shapes), names(std::move(own_names)) {}
+
+    Arena arena;
+    Names names;
+};
 
 /// A field that a call converts from or to ICON's layout.
 struct Converted {
@@ -134,7 +148,8 @@ struct Setup {
     [[nodiscard]] bool overlaps() const {
         return wanted.parameters.contains("overlap") && wanted.integer("overlap") == 1;
     }
-    [[nodiscard]] bool is_in_ring(std::size_t n) const { return variant().is_fused && program->is_in_ring[n]; }
+    [[nodiscard]] bool is_in_ring(std::size_t n) const { return variant().is_fused && fusion.is_in_ring[n]; }
+    [[nodiscard]] bool has_field(std::size_t n) const { return !is_in_ring(n) || fusion.is_kept[n]; }
     /// The owned points, without those that are skipped.
     [[nodiscard]] Counts computed() const;
     /// About how many go in a batch: few enough to need little memory beside the fields, or to stay in the cache.
@@ -247,9 +262,9 @@ Call call_on(kernel::Function* function, std::shared_ptr<const Call::Bound> boun
 /// One stage, in cache blocks or for a GPU.
 Calls stage_calls(const Setup& setup, const Arrays& arrays, const Functions& functions, std::size_t stage,
                   const mesh::Portion& portion, const Placement& place);
-/// All stages for a portion of the outputs, so that the intermediates stay in the cache. It adds their rings.
-Calls fused_calls(const Setup& setup, const Arrays& arrays, const Functions& functions, mesh::Portion::Kind portion,
-                  std::vector<std::unique_ptr<Arena>>& rings);
+/// A group of stages for a portion of its results, so that the intermediates stay in the cache. It adds their rings.
+Calls fused_calls(const Setup& setup, const Arrays& arrays, const Functions& functions, Range stages,
+                  mesh::Portion::Kind portion, std::vector<std::unique_ptr<Rings>>& rings);
 
 /// Those that compute a user's kernel's coefficients.
 Calls preparing_calls(const Setup& setup, const Arrays& arrays, const Functions& functions);

@@ -117,6 +117,8 @@ public:
         plan.parameters = wanted.parameters;
         plan.parameters["order"] =
             mesh::name_of(setup.space.storage.order); // of strides too, whose baseline must have the same
+        if (is_set_to(wanted, fuse_parameter, automatic))
+            plan.parameters[fuse_parameter] = setup.fusion.groups.size() > 1 ? between_exchanges : "all";
         if (is_set_to(wanted, "convert", Index{1})) {
             const PointOrder order = mesh::usual_order(Arrangement::nproma, setup.domain->has_tiles());
             setup.model = {.regions = setup.space.regions,
@@ -172,10 +174,11 @@ private:
                                            own ? std::optional(own->header.language) : std::nullopt,
                                            !domain->tile(),
                                            tables_in(wanted)};
-        const Exchanging exchanging = variant.is_fused || is_set_to(wanted, recompute_parameter, Index{1})
-                                          ? Exchanging::only_inputs
-                                      : wanted.times_halo() ? Exchanging::in_each_call
-                                                            : Exchanging::once;
+        const Exchanging exchanging =
+            (variant.is_fused && fuses_all(wanted, *program)) || is_set_to(wanted, recompute_parameter, Index{1})
+                ? Exchanging::only_inputs
+            : wanted.times_halo() ? Exchanging::in_each_call
+                                  : Exchanging::once;
         // ICON's exchanges fill its whole halo.
         language::Extents extents = extents_of(program->program, program->schedule, exchanging,
                                                {domain->basis() == Location::cell ? 1 : 0, domain->has_absent_parts()});
@@ -254,7 +257,7 @@ private:
                                   : setup.variant().arrangement == Arrangement::nproma ? keep_layout
                                                                                        : change_layout;
         plan.has_phases = setup.wanted.times_halo() || setup.model ||
-                          (program->schedule.stages.size() > 1 && !setup.variant().is_fused && device == nullptr);
+                          (program->schedule.stages.size() > 1 && setup.fusion.groups.size() != 1 && device == nullptr);
         plan.overlaps = setup.overlaps();
         if (!program->is_built_in) {
             plan.details["program"] = join(program->program.lines, "\n");

@@ -5,11 +5,15 @@
 
 namespace torusbench::testing {
 
+Index random_levels(Dice& dice, Index fewest) {
+    return dice.roll(0, 3) == 0 ? dice.roll(40, 48) : dice.roll(fewest, 20);
+}
+
 Values random_settings(Dice& dice, bool streaming) {
     const Names halos = halo_names(halo_strategies());
     const std::string halo = dice.roll(0, 3) == 0 ? no_halo : halos[dice.roll(1, std::ssize(halos) - 1)];
     const Index overlap = halo == no_halo ? 0 : dice.roll(0, 1);
-    return {{"nproma", dice.roll(1, 40)},
+    return {{"nproma", dice.roll(0, 2) == 0 ? 8 * dice.roll(1, 4) : dice.roll(1, 40)},
             {"loop_exchange", dice.roll(0, 1)},
             {"block_x", dice.roll(0, 5)},
             {"block_y", dice.roll(0, 30)},

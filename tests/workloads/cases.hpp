@@ -56,6 +56,9 @@ inline Plan plan_of(const Job& job, const Problem& problem, const std::string& n
     return std::get<Plan>(planned(job, workload_named(problem.workload), problem, name, settings));
 }
 
+/// Mostly few, for time, but also enough that no tuned kernel leaves them to plain loops.
+Index random_levels(Dice& dice, Index fewest);
+
 /// For the kernels and the exchange.
 Values random_settings(Dice& dice, bool streaming);
 

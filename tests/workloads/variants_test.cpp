@@ -17,7 +17,7 @@ TEST_CASE("all variants verify and agree with a single rank, whatever the size, 
             const Job job(world(), node(), static_cast<int>(dice.roll(1, 3)));
             const auto precision = static_cast<Precision>(trial % 3);
             const GridChoice grid = trial == 0 ? torus(3, dice.roll(3, 4)) : torus(dice.roll(3, 24), dice.roll(3, 90));
-            const Problem problem = problem_on(grid, trial == 1 ? 65 : dice.roll(2, 20), precision, workload);
+            const Problem problem = problem_on(grid, trial == 1 ? 65 : random_levels(dice, 2), precision, workload);
             CAPTURE(workload, grid.extent.nx, grid.extent.ny, problem.levels, precision, job.threads);
 
             Problem whole = problem;
@@ -117,6 +117,18 @@ TEST_CASE("the limit loops have the case's footprint and mix, and verify") {
             CHECK_FALSE(verification_of(*plan.build()).mismatch);
         }
     }
+}
+
+TEST_CASE("all ranks get a limit loop for the caches if the bytes of each fit") {
+    Job job(world(), node(), 1);
+    job.l3_share = 1'000'000;
+    const auto loops_of_one_stream = [&](Bytes on_root) {
+        const Traffic traffic{.read = job.world.is_root() ? on_root : 300'000, .written = 100'000};
+        return std::ranges::count(limit_plans(job, traffic), Value{Index{1}},
+                                  [](const Plan& loop) { return loop.parameters.at("streams"); });
+    };
+    CHECK(loops_of_one_stream(900'000) == 1);
+    CHECK(loops_of_one_stream(900'001) == 0);
 }
 
 TEST_CASE("one limit loop stores and fetches ahead as the tuned kernel does beyond the cache") {

@@ -137,8 +137,11 @@ std::pair<Index, Index> mix_of(const Traffic& traffic) {
     }
 }
 
-harness::Plan plan_stream_like(const machine::Job& job, const Traffic& traffic, StreamLoop loop) {
-    std::tie(loop.reads, loop.writes) = mix_of(traffic);
+harness::Plan plan_stream_like(const machine::Job& job, const Traffic& traffic, StreamLoop loop, Index least_lines) {
+    const auto [reads, writes] = mix_of(traffic);
+    const Index repeats = ceil_div(least_lines, reads + writes);
+    loop.reads = repeats * reads;
+    loop.writes = repeats * writes;
     const Bytes per_step = job.threads * loop.streams * (loop.reads + loop.writes) * cache_line;
     loop.steps = (traffic.bytes() / per_step) | 1; // odd, so that the streams use different cache sets
     return plan_stream(job, loop,
@@ -166,6 +169,9 @@ std::vector<harness::Plan> limit_plans(const machine::Job& job, const Traffic& t
     }
     // The kernels fetch this far ahead, and would beat the loops above on Zen 5.
     add({.streams = 2, .prefetch = far_prefetch, .stores = cheapest});
+    // Within the caches, short pieces cost more to step through than to move.
+    if (job.world.max(static_cast<double>(traffic.bytes())) <= static_cast<double>(job.l3_share))
+        plans.push_back(plan_stream_like(job, traffic, {.streams = 1}, 16));
     return plans;
 }
 

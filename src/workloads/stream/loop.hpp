@@ -29,13 +29,13 @@ struct StreamPattern {
 std::pair<Index, Index> mix_of(const Traffic& traffic);
 
 /// Each thread runs a loop on data of its own, with the bytes of `traffic` and its mix of reads and writes. Only the
-/// manner comes from `loop`.
-harness::Plan plan_stream_like(const machine::Job& job, const Traffic& traffic, StreamLoop loop);
+/// manner comes from `loop`. A step moves at least `least_lines` at each place.
+harness::Plan plan_stream_like(const machine::Job& job, const Traffic& traffic, StreamLoop loop, Index least_lines = 1);
 
 /// One pass over a rank's `bytes` that makes only this kind of move, but for one cache line a thread.
 harness::Plan plan_pass(const machine::Job& job, Move move, Bytes bytes);
 
-/// Streaming loops with the footprint and the read/write mix of `traffic`. The fastest is the limit.
+/// Collective. Streaming loops with the footprint and the read/write mix of `traffic`. The fastest is the limit.
 std::vector<harness::Plan> limit_plans(const machine::Job& job, const Traffic& traffic);
 
 // Work that is never timed for its own sake: it loads the machine, fills the caches or checks the counters.

@@ -25,14 +25,16 @@ Accesses::Accesses(const MeshProgram& program, const language::Loop& loop, const
     for (const int n : formula_.computed)
         if (const Term& term = formula_.terms[n]; term.is_load() && term.read.through != nullptr)
             neighbours_.try_emplace(neighbour_of(term), gather_of(term), term.slot);
-    if (is(Arrangement::nproma) && !loop.has_levels) is_vector_ = false;
-    // Without neighbours and slow functions, ICON's own loop is vectorised, and reads memory in its order.
-    if (is(Arrangement::nproma) && neighbours_.empty())
-        is_vector_ = is_vector_ && std::ranges::any_of(formula_.computed, [&](int n) {
-                         const Term& term = formula_.terms[n];
-                         return !term.is_preset() &&
-                                (is_elementary(term.op) || term.op == Op::power || term.op == Op::read_at_level);
-                     });
+    if (is(Arrangement::nproma) && (!loop.has_levels || (loop.sweep != 0 && icons_loop_has_vectors())))
+        is_vector_ = false;
+}
+
+bool Accesses::icons_loop_has_vectors() const {
+    return neighbours_.empty() && std::ranges::none_of(formula_.computed, [&](int n) {
+               const Term& term = formula_.terms[n];
+               return !term.is_preset() &&
+                      (is_elementary(term.op) || term.op == Op::power || term.op == Op::read_at_level);
+           });
 }
 
 std::string Accesses::enclosed(const std::string& sum) {

@@ -50,6 +50,8 @@ protected:
     [[nodiscard]] std::string beside(const Argument& field) const;
     /// Of the n-th row of a neighbour's table: its index or its block.
     [[nodiscard]] std::string entries_of(const std::string& neighbour, int row) const;
+    /// The compiler vectorises a loop without neighbours and slow functions, which also reads memory in its order.
+    [[nodiscard]] bool icons_loop_has_vectors() const;
     /// In blocks. More would read memory too far out of its order, and crowd the L1's sets.
     [[nodiscard]] Index levels_together() const { return loop_.sweep != 0 ? 1 : at_most(3); }
     [[nodiscard]] bool has_column(const Term& load) const;

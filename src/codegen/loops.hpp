@@ -72,8 +72,7 @@ inline constexpr auto nproma_simd_text = R"(
 constexpr Index lanes = lanes_of<Real>;
 constexpr Index together = $copies;
 
-// So few levels would not repay finding the vectors' neighbours.
-namespace few_levels {$plain
+namespace plain {$plain
 }
 
 // Some lanes of the vector at point p, with all that is the same on each level.
@@ -114,7 +113,9 @@ $partial_stores
 }
 
 int kernel(const Arguments& arguments, const Run* runs, Index count) {
-if (arguments.levels < 3) return few_levels::kernel(arguments, runs, count);
+// So few levels would not repay the set-up of each vector.
+if (arguments.levels < $fewest) return plain::kernel(arguments, runs, count);
+$plain_if_quicker
 $opening
 const Index nproma = arguments.nproma;
 const Index block_size = nproma * levels;
@@ -148,6 +149,10 @@ if (waiting > 0) all_levels(arguments, start, vectors, waiting);
 if (streams) finish_streaming();
 return 0;
 })";
+
+inline constexpr auto plain_if_quicker_text = R"(
+// The plain loop has vectors too, and only prefetches with whole cache lines beat it.
+if (vector_bytes < 64 || (arguments.prefetch == 0 && !arguments.streams)) return plain::kernel(arguments, runs, count);)";
 
 // A scan waits for each level, so several columns are laid side by side in the cache, and go as the lanes of vectors.
 // What need not wait is computed first, which leaves fewer values to transpose. The last column fills spare lanes.
@@ -333,7 +338,8 @@ at += lanes;
 }
 };
 if constexpr (!splices) {
-whole_lines(false, prefetches);
+// A copy of the loop without the test, which compilers would leave inside.
+prefetches ? whole_lines(false, true) : whole_lines(false, false);
 if (prefetches && at < end) prefetch();
 // The next column overwrites what spills into it.
 for (; at < end; at += lanes) {
@@ -371,23 +377,28 @@ $last_stores
 }
 }
 
-// One level fills no vector.
-[[gnu::noinline]] void single_values(const Arguments& arguments, const Run* run) {
+template <bool has_one_level>
+[[gnu::noinline]] void plain_columns(const Arguments& arguments, const Run* run) {
 $opening
 const Index last = run->end;
+Index p = run->begin;
 Index kind = 0;
 Index vertex = 0;
-for (Index p = run->begin; p < last; ++p) {
-$scalars
+{
+const Index levels = has_one_level ? 1 : arguments.levels;$plain
 }
 }
 
 int kernel(const Arguments& arguments, const Run* runs, Index count) {
 // Aligned vectors repay their set-up only where columns are long, or are streamed.
 const bool is_ragged = arguments.levels % lanes != 0 && arguments.levels > 4 * lanes;
+// Where a few wide vectors make a column, the plain loop has less to set up.
+const bool is_short = lanes == line && arguments.levels < 40 && !arguments.streams;
 for (const Run* run = runs; run != runs + count; ++run) {
 if (arguments.levels == 1)
-single_values(arguments, run);
+plain_columns<true>(arguments, run);
+else if (is_short)
+plain_columns<false>(arguments, run);
 else if (can_realign && $may_realign && is_ragged)
 columns<can_realign && $may_realign, true>(arguments, run);
 else if (is_ragged || arguments.streams)

@@ -179,6 +179,8 @@ private:
             add("partial_stores", "store_lanes_in_rows<Real>({}, nproma, own->first, own->end, {});");
         }
         fillings.insert({{"plain", plain.nproma()},
+                         {"fewest", strided_ ? "3" : "lanes + 1"},
+                         {"plain_if_quicker", icons_loop_has_vectors() ? loops::plain_if_quicker_text : ""},
                          {"copies", std::to_string(copies)},
                          {"by_point", prefetches_by_point()},
                          {"prefetches", prefetches('\0', [](std::size_t, const std::string&) {
@@ -269,9 +271,19 @@ private:
                 own = own.empty() ? next : fmt::format("maximum({}, {})", own, next);
         }
         std::string lines;
-        for (const auto& [read, neighbour] : highest)
-            lines += fmt::format("fetch({} + {}, ahead);\n", name(kernel_.arguments[read.first]),
-                                 offset(kernel_.arguments[read.first].variable, neighbour));
+        for (const auto& [read, neighbour] : highest) {
+            const Argument& field = kernel_.arguments[read.first];
+            const std::string from = name(field) + " + " + offset(field.variable, neighbour);
+            // In kfirst a vertex moves on by three columns of edges. Fetching only one misleads the hardware's
+            // prefetcher.
+            const Index columns =
+                ceil_div(kinds_of(variable(field.variable).shape.location.value()), kinds_of(loop_.location));
+            lines += is(Arrangement::kfirst) && columns > 1
+                         ? fmt::format(
+                               "for (Index n = 0; n < {1}; ++n) fetch({0} + (at - start) * {2} + n * line, ahead);\n",
+                               from, columns, columns - 1)
+                         : fmt::format("fetch({}, ahead);\n", from);
+        }
         for (const std::size_t stored : loop_.stores)
             lines += fmt::format("if (!streams) fetch({} + {}, ahead);\n", name({Argument::Kind::field, stored}),
                                  offset(stored, ""));
@@ -328,9 +340,7 @@ private:
         return text(
             loops::kfirst_simd_text,
             {{"columns", columns},
-             {"scalars",
-              "constexpr Index levels = 1, k = 0;\n" + plain.neighbours() +
-                  plain.computed_and_stored(plain.body_for(Copies::levels, &Term::on_level), Copies::levels, 1)},
+             {"plain", plain.with_levels_inside()},
              {"may_realign", may_realign ? "true" : "false"},
              {"hoisted", hoisted},
              {"prefetches",

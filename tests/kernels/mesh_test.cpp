@@ -185,7 +185,7 @@ TEST_CASE("every vector kernel computes its formula for its run, and writes noth
                 for (const language::Loop& loop : nest.loops) {
                     if (!variant.is_simd() || variant.is_fused || variant.access == codegen::Access::hybrid) continue;
                     const auto precision = static_cast<Precision>(++turn % 3);
-                    const Index levels = std::array{3, 7, 16, 5, 69}[turn % 5];
+                    const Index levels = std::array{3, 7, 16, 43, 5, 69, 48}[turn % 7];
                     CAPTURE(program.name, nest.stage, variant.name, precision, levels);
                     const VectorKernel kernel(program, loop, {&variant, precision}, levels);
                     kernel.run(kernel::find_built_in(codegen::digest_of(kernel.source())),
@@ -207,7 +207,7 @@ TEST_CASE("instrumented vector kernels report every value that they read and wri
         if (!variant.is_simd() || variant.is_fused || variant.access == codegen::Access::hybrid) continue;
         const auto precision = static_cast<Precision>(++turn % 3);
         CAPTURE(variant.name, precision);
-        const VectorKernel kernel(program, program.schedule.nests.front().loops.front(), {&variant, precision}, 19);
+        const VectorKernel kernel(program, program.schedule.nests.front().loops.front(), {&variant, precision}, 43);
         const codegen::Library library(compiler.libraries_of({codegen::standalone(kernel.source(), variant)}).front());
         for (const bool streams : {false, variant.arrangement != Arrangement::nproma}) {
             const Reported reported;

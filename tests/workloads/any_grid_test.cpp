@@ -73,7 +73,7 @@ TEST_CASE_METHOD(Files, "table and hybrid variants agree on any grid, in any ord
             if (++turn % 2 == 0)
                 check_variants_agree(
                     Job(world(), node(), static_cast<int>(dice.roll(1, 3))),
-                    problem_on(grid, dice.roll(2, 11), static_cast<Precision>(dice.roll(0, 2)), workload), dice);
+                    problem_on(grid, random_levels(dice, 2), static_cast<Precision>(dice.roll(0, 2)), workload), dice);
 }
 
 TEST_CASE("the real ocean and limited-area grids verify", "[.real-data]") {

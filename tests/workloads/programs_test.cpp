@@ -51,7 +51,7 @@ struct AnyGrid : Programs {
         const bool is_study = settings.contains("halo");
         const bool on_lattice = variant.name.starts_with("structured") || is_study ||
                                 (variant.name.starts_with("un") && dice.roll(0, 2) == 0);
-        Problem problem = problem_on((on_lattice ? lattices : others)[dice.roll(0, 2)], dice.roll(5, 21),
+        Problem problem = problem_on((on_lattice ? lattices : others)[dice.roll(0, 2)], random_levels(dice, 5),
                                      is_study ? Precision::all_double : static_cast<Precision>(dice.roll(0, 2)));
         if (is_study) problem.mode = Mode::replicate;
         auto threads = static_cast<int>(dice.roll(1, 3));

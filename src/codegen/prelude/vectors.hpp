@@ -197,65 +197,125 @@ template <class Real, class T>
                             });
 }
 
+// With AVX-512 every unaligned vector spans two cache lines. Joining two aligned ones is quicker from Ice Lake on,
+// which VBMI2 tells from Skylake. Clang cannot shuffle by lanes that vary.
+#if defined(__AVX512VBMI2__) && !defined(__clang__)
+constexpr bool can_realign = true;
+#else
+constexpr bool can_realign = false;
+#endif
+
+/// Counts up from `first`.
+template <class Real>
+TORUSBENCH_FUNCTION MaskOf<Real> lanes_from(int first) {
+    const auto numbers = by_lane<Real>([](int lane) __attribute__((always_inline)) { return static_cast<Real>(lane); });
+    return __builtin_convertvector(numbers, MaskOf<Real>) + first;
+}
+
+/// Lane n is the `chosen[n]`-th of both vectors' lanes, counted round and round. Only with `can_realign`.
+template <class Real>
+TORUSBENCH_FUNCTION VectorOf<Real> permute([[maybe_unused]] MaskOf<Real> chosen, [[maybe_unused]] VectorOf<Real> low,
+                                           [[maybe_unused]] VectorOf<Real> high) {
+#ifdef __clang__
+    __builtin_trap();
+#else
+    return __builtin_shuffle(low, high, chosen);
+#endif
+}
+
 /// Where the neighbours of a vector of points lie in one slot, in ICON's blocks. In a grid that is numbered in rows,
-/// they mostly lie side by side: in one piece, or in two where a block or a row ends.
+/// they mostly lie side by side: in one piece, or in two where a block or a row ends. With `can_realign`, pieces also
+/// end with each aligned vector, and one permutation joins the first two without a branch.
 template <class Real>
 class Window {
 public:
     /// From ICON's table, for the lanes from `first` up to `end`.
     TORUSBENCH_FUNCTION void look_up(const int* indices, const int* blocks, Index block_size, Index first, Index end) {
-        const auto start_of = [=](Index lane) { return indices[lane] + blocks[lane] * block_size - lane; };
-        Index later = 0;
-        Index before = start_ = start_of(first);
-        for (Index lane = first + 1; lane < end; ++lane) {
-            const Index own = start_of(lane);
-            later_pieces_[later] = {own, static_cast<Real>(lane)};
-            later += own != std::exchange(before, own);
-        }
-        later_ = later;
+        cover([=](Index lane) { return indices[lane] + blocks[lane] * block_size; }, first, end);
     }
 
     /// For consecutive neighbours from `index` in the block at `block`, of which lane `first` has the first.
     TORUSBENCH_FUNCTION void follow(Index block, Index index, Index nproma, Index block_size, Index first, Index end) {
         const Index split = first + nproma - index;
-        start_ = block + index - first;
-        later_ = split < end;
-        later_pieces_[0] = {block + block_size - split, static_cast<Real>(split)};
+        const Index start = block + index - first;
+        const Index later = block + block_size - split;
+        if constexpr (!can_realign) {
+            pieces_[0].start = start;
+            pieces_[1] = {later, static_cast<Real>(split)};
+            further_ = split < end;
+        } else if (nproma % lanes == 0) {
+            pieces_[0].start = (start + first) & -lanes;
+            pieces_[1].start = ((split < end ? later : start) + end - 1) & -lanes;
+            further_ = 0;
+            chosen_ = lanes_from<Real>(static_cast<int>(start - pieces_[0].start));
+        } else {
+            cover([=](Index lane) { return (lane < split ? start : later) + lane; }, first, end);
+        }
     }
 
     /// A field's vectors on several levels, which lie `apart` from that of `level`.
     template <class T, class... Offsets>
     TORUSBENCH_FUNCTION auto on_levels(const T* level, Offsets... apart) const {
-        const T* from = opaque(level + start_);
+        const T* from = opaque(level + pieces_[0].start);
         struct {
             VectorOf<Real> at[sizeof...(apart)];
         } all{load<Real>(from + apart)...};
-        if (__builtin_expect(later_ == 0, 1)) return all;
-        const Piece* piece = later_pieces_;
+        if constexpr (can_realign) {
+            from = opaque(level + pieces_[1].start);
+            int n = 0;
+            ((all.at[n] = permute<Real>(chosen_, all.at[n], load<Real>(from + apart)), ++n), ...);
+        }
+        if (__builtin_expect(further_ == 0, 1)) return all;
+        const Piece* piece = pieces_ + always;
         do {
             from = opaque(level + piece->start);
             int n = 0;
-            ((all.at[n] = splice<Real>(all.at[n], piece->first_lane, load<Real>(from + apart)), ++n), ...);
-        } while (++piece != later_pieces_ + later_);
+            ((all.at[n] = splice<Real>(all.at[n], piece->first_lane, in_place(load<Real>(from + apart))), ++n), ...);
+        } while (++piece != pieces_ + always + further_);
         return all;
     }
 
     [[nodiscard]] TORUSBENCH_FUNCTION Index at(int lane) const {
-        Index start = start_;
-        for (Index n = 0; n < later_ && later_pieces_[n].first_lane <= static_cast<Real>(lane); ++n)
-            start = later_pieces_[n].start;
-        return start + lane;
+        Index start = pieces_[can_realign && (chosen_[lane] & lanes) != 0].start;
+        for (Index n = always; n < always + further_ && pieces_[n].first_lane <= static_cast<Real>(lane); ++n)
+            start = pieces_[n].start;
+        return start + (can_realign ? chosen_[lane] & (lanes - 1) : lane);
     }
 
 private:
+    static constexpr int lanes = lanes_of<Real>;
+    static constexpr int always = can_realign ? 2 : 1; ///< the pieces that are loaded in any case
+
     struct Piece {
-        Index start; ///< of a vector that has it in its lanes
+        Index start; ///< of a vector that has it
         Real first_lane;
     };
 
-    Index start_;
-    Index later_;
-    Piece later_pieces_[lanes_of<Real> - 1];
+    template <class Offset>
+    TORUSBENCH_FUNCTION void cover(Offset offset_of, Index first, Index end) {
+        const auto start_of = [=](Index lane) {
+            return can_realign ? offset_of(lane) & -lanes : offset_of(lane) - lane;
+        };
+        if constexpr (can_realign) chosen_ = MaskOf<Real>{};
+        Index count = 1;
+        Index before = pieces_[0].start = start_of(first);
+        for (Index lane = first; lane < end; ++lane) {
+            const Index own = start_of(lane);
+            pieces_[count] = {own, static_cast<Real>(lane)};
+            count += own != std::exchange(before, own);
+            if constexpr (can_realign) chosen_[lane] = static_cast<int>(offset_of(lane) - own + (count > 1) * lanes);
+        }
+        further_ = maximum<Index>(count - always, 0);
+    }
+
+    [[nodiscard]] TORUSBENCH_FUNCTION VectorOf<Real> in_place(VectorOf<Real> piece) const {
+        if constexpr (can_realign) return permute<Real>(chosen_, piece, piece);
+        return piece;
+    }
+
+    MaskOf<Real> chosen_; ///< each lane's place in its piece, and `lanes` more from the second on
+    Index further_;
+    Piece pieces_[lanes];
 };
 
 /// Fetches a gathered field in the order of memory, as fast as a loop goes through its own points. Its neighbours alone
@@ -295,14 +355,6 @@ template <class Real, class T, class... Vectors>
     ((store_lanes<Real>(to, vectors, first, end), to += pitch), ...);
 }
 
-// With AVX-512 every unaligned vector spans two cache lines. Joining two aligned ones is quicker from Ice Lake on,
-// which VBMI2 tells from Skylake. Clang cannot shuffle by lanes that vary.
-#if (defined(__AVX512VBMI2__) || defined(TORUSBENCH_REALIGNS)) && !defined(__clang__)
-constexpr bool can_realign = true;
-#else
-constexpr bool can_realign = false;
-#endif
-
 /// A neighbour's column, `shift` values from the point's own. Its vectors must be loaded in order, and once each.
 template <class Real, bool realigns>
 class Column {
@@ -312,15 +364,10 @@ public:
           kept_(realigns ? load<Real>(from_ + first) : VectorOf<Real>{}) {}
 
     TORUSBENCH_FUNCTION VectorOf<Real> at(Index offset) {
-#ifndef __clang__
         if constexpr (realigns) {
-            using Chosen = decltype(kept_ < kept_);
-            const auto numbers =
-                by_lane<Real>([](int lane) __attribute__((always_inline)) { return static_cast<Real>(lane); });
             const VectorOf<Real> low = std::exchange(kept_, load<Real>(from_ + offset + lanes));
-            return __builtin_shuffle(low, kept_, __builtin_convertvector(numbers, Chosen) + skipped_);
+            return permute<Real>(lanes_from<Real>(skipped_), low, kept_);
         }
-#endif
         return load<Real>(from_ + offset);
     }
 

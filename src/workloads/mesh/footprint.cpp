@@ -114,8 +114,8 @@ std::optional<harness::Refusal> choose_tuning(const machine::Job& job, Setup& se
     const bool prefetches =
         ifirst ? from_memory : some_from_memory(job, wanted.problem, static_cast<Bytes>(largest[0]));
     // In ICON's blocks, narrower vectors would leave more lines half written than a core can hold open.
-    const auto stores =
-        choose_stores(wanted, from_memory && (!in_blocks || kernel::generated_vector_bytes() >= cache_line));
+    const bool splits_lines = in_blocks && kernel::generated_vector_bytes() < cache_line;
+    const auto stores = choose_stores(wanted, from_memory && !splits_lines);
     if (const auto* refusal = std::get_if<harness::Refusal>(&stores)) return *refusal;
     // Blocks that do not end with a cache line would have it written in parts.
     setup.streams = std::get<machine::Stores>(stores) == machine::Stores::streaming &&
@@ -124,10 +124,12 @@ std::optional<harness::Refusal> choose_tuning(const machine::Job& job, Setup& se
     const bool has_many_streams = std::ranges::any_of(setup.nests(), [](const language::Nest& nest) {
         return std::ranges::any_of(nest.loops, [](const language::Loop& loop) { return loop.loads.size() > 12; });
     });
-    setup.prefetch = wanted.integer_or("prefetch", !prefetches || setup.fusion.groups.size() == 1 ? 0
-                                                   : ifirst                                       ? 384
-                                                   : in_blocks || is_fused || has_many_streams    ? 512
-                                                                                                  : far_prefetch);
+    const Bytes usual = ifirst                     ? 384
+                        : splits_lines || is_fused ? 512
+                        : !has_many_streams        ? far_prefetch
+                        : in_blocks                ? 1024
+                                                   : 512;
+    setup.prefetch = wanted.integer_or("prefetch", prefetches && setup.fusion.groups.size() != 1 ? usual : 0);
     if (is_fused)
         plan.parameters["prefetch_rows"] = setup.prefetch_rows = wanted.integer_or("prefetch_rows", prefetches ? 1 : 0);
 

@@ -138,6 +138,7 @@ const Index end = minimum(minimum(run->end, start + nproma) - p, lanes);
 if (arguments.prefetch != 0 && (p - start) * sizeof(Real) % 64 == 0) {
 $by_point
 }
+const Index column = start * levels + (p - start);
 Points* const own = vectors + waiting++;
 own->p = p, own->first = first, own->end = end;
 $windows

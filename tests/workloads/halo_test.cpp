@@ -93,6 +93,13 @@ TEST_CASE("phases come in the order of a call") {
     CHECK(std::ranges::count(phase_names(job, "dynamics", "structured-kfirst-fused", {}), "fused") == 4);
     CHECK(phase_names(job, "dynamics", "structured-kfirst-fused", {{"fuse", "all"}}) ==
           Names{"exchange", "exchange", "fused"});
+    for (const char* workload : {"diffusion", "theta-diffusion", "w-diffusion", "vn-advection", "dynamics"}) {
+        CAPTURE(workload);
+        const Problem problem = problem_on(torus(12, 10), 3, Precision::all_double, workload);
+        const Value recorded = plan_of(job, problem, "structured-kfirst-fused").parameters.at("fuse");
+        CHECK(phase_names(job, workload, "structured-kfirst-fused", {{"fuse", recorded}}) ==
+              phase_names(job, workload, "structured-kfirst-fused", {}));
+    }
 }
 
 TEST_CASE("fusion holds no whole intermediate") {

@@ -188,17 +188,18 @@ TEST_CASE_METHOD(AnyGrid, "vector kernels keep what is the same on all levels, a
         input flat : vertex
         input x : vertex level
         input a : edge
+        input b : edge level
         input h : level
         stage gather
         ends = sum(flat[E2V]) * a
         output same : edge level = ends + 1
+        output above = sum(x[E2V]) - b[levels - 1]
         output y = where(ends > 1, sum(x[E2V]), where(k > 1, sum(x[E2V][k-2]), ends))
         stage scan
         output down = where(k == 0, a, where(y > 2, a * h, 0.5) * down[k-1] + y[k-1])
         output count : edge level = where(k == 0, 0, count[k-1] + 1))"));
     for (const Variant& variant : workload.variants)
-        if (matches_glob("*-nproma-simd", variant.name) || variant.name == "structured-kfirst-simd")
-            CHECK(check(dice, workload, variant));
+        if (matches_glob("*-simd", variant.name)) CHECK(check(dice, workload, variant));
 }
 
 TEST_CASE_METHOD(AnyGrid, "what is emitted of a random program agrees with the interpreter, in C++ and in Fortran",

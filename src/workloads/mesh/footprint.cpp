@@ -26,9 +26,9 @@ Index kfirst_row(const Setup& setup, const machine::Job& job, Index longest_row)
     const Index in_l3 = job.l3_share / job.threads / reused_per_vertex(setup);
     // The reused rows get a third of a cache, since the other fields stream through it between two uses.
     const Index of_a_stage = l2 >= smallest_l2_for_strips ? in_l2 / 3 : std::min<Index>(in_l3 / 3, 512);
-    // A fused strip recomputes its sides, which below 64 vertices costs more than keeping its rows in the L3.
+    // A fused strip recomputes its sides, which below 128 vertices costs more than keeping its rows in the L3.
     const Index widest =
-        setup.variant().is_fused ? std::max(in_l2, std::clamp<Index>(in_l3, 16, 64)) : std::max<Index>(of_a_stage, 48);
+        setup.variant().is_fused ? std::max(in_l2, std::clamp<Index>(in_l3, 16, 128)) : std::max<Index>(of_a_stage, 48);
     return ceil_div(longest_row, ceil_div(longest_row, widest));
 }
 
@@ -130,8 +130,8 @@ std::optional<harness::Refusal> choose_tuning(const machine::Job& job, Setup& se
                         : in_blocks                ? 1024
                                                    : 512;
     setup.prefetch = wanted.integer_or("prefetch", prefetches && setup.fusion.groups.size() != 1 ? usual : 0);
-    if (is_fused)
-        plan.parameters["prefetch_rows"] = setup.prefetch_rows = wanted.integer_or("prefetch_rows", prefetches ? 1 : 0);
+    if (setup.fusion.groups.size() == 1) setup.prefetch_rows = wanted.integer_or("prefetch_rows", prefetches ? 1 : 0);
+    if (is_fused) plan.parameters["prefetch_rows"] = setup.prefetch_rows;
 
     // kfirst keeps three rows of columns in the L2, and ifirst the coefficients of about 1,000 vertices.
     mesh::SpaceChoice& space = setup.space;

@@ -118,7 +118,7 @@ public:
         plan.parameters["order"] =
             mesh::name_of(setup.space.storage.order); // of strides too, whose baseline must have the same
         if (is_set_to(wanted, fuse_parameter, automatic))
-            plan.parameters[fuse_parameter] = setup.fusion.groups.size() > 1 ? between_exchanges : "all";
+            plan.parameters[fuse_parameter] = fuses_all(wanted, *setup.program) ? "all" : between_exchanges;
         if (is_set_to(wanted, "convert", Index{1})) {
             const PointOrder order = mesh::usual_order(Arrangement::nproma, setup.domain->has_tiles());
             setup.model = {.regions = setup.space.regions,

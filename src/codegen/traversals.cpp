@@ -7,7 +7,6 @@
 namespace torusbench::codegen {
 namespace {
 
-using language::Op;
 using language::Term;
 
 class Writer : Accesses {

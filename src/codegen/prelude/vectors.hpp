@@ -242,7 +242,7 @@ public:
         if constexpr (!can_realign) {
             pieces_[0].start = start;
             pieces_[1] = {later, static_cast<Real>(split)};
-            further_ = split < end;
+            further_ = split < end ? 1 : 0;
         } else if (nproma % lanes == 0) {
             pieces_[0].start = (start + first) & -lanes;
             pieces_[1].start = ((split < end ? later : start) + end - 1) & -lanes;
